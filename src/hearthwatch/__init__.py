@@ -1,0 +1,1 @@
+"""Learns an older person's usual life from home sensors and tells carers when it changes."""

@@ -1,0 +1,1 @@
+"""The vocabulary as typed records, and the settings."""

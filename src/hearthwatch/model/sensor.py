@@ -1,0 +1,70 @@
+"""A source of readings: what it senses, and where."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Kind(StrEnum):
+    MOTION = "motion"
+    PRESENCE = "presence"  # stays on while someone is there: a bed or chair mat, a radar
+    DOOR = "door"  # to the outside
+    INNER_DOOR = "inner_door"
+    FRIDGE = "fridge"
+    CUPBOARD = "cupboard"
+    PILLBOX = "pillbox"
+    TOILET = "toilet"  # a flush or a seat
+    APPLIANCE = "appliance"  # only a person starts it: kettle, microwave, hob, tap, shower
+    BUTTON = "button"
+    LIGHT = "light"
+    PLUG = "plug"
+    WINDOW = "window"
+    TEMPERATURE = "temperature"  # of a room, in degrees Celsius
+    BATTERY = "battery"  # percent left
+    SMOKE = "smoke"
+    GAS = "gas"
+    CARBON_MONOXIDE = "carbon_monoxide"
+    LEAK = "leak"
+    FALL = "fall"
+    HELP = "help"
+    OTHER = "other"  # kept, and never analysed
+
+
+class RoomType(StrEnum):
+    BEDROOM = "bedroom"
+    BATHROOM = "bathroom"
+    KITCHEN = "kitchen"
+    LIVING = "living"
+    HALL = "hall"
+    OTHER = "other"
+    OUTSIDE = "outside"
+
+
+# A timer can switch a light or a plug, so neither is here.
+CAUSED_BY_A_PERSON = frozenset(
+    {
+        Kind.MOTION,
+        Kind.PRESENCE,
+        Kind.DOOR,
+        Kind.INNER_DOOR,
+        Kind.FRIDGE,
+        Kind.CUPBOARD,
+        Kind.PILLBOX,
+        Kind.TOILET,
+        Kind.APPLIANCE,
+        Kind.BUTTON,
+    }
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Sensor:
+    name: str
+    kind: Kind
+    room: str = ""  # as said in a message, such as "kitchen" or "bedroom b"; empty when unknown
+    room_type: RoomType = RoomType.OTHER
+    guessed: bool = True  # False once a file or the settings gave the kind
+
+    @property
+    def shows_life(self) -> bool:
+        """Whether an activation means that someone is in the home, or at its door."""
+        return self.kind is Kind.DOOR or (self.kind in CAUSED_BY_A_PERSON and self.room_type is not RoomType.OUTSIDE)
