@@ -1,0 +1,68 @@
+"""A simulated home, and the sensors fitted in it."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from hearthwatch.model.sensor import Kind
+
+ROOMS = ("Lounge", "Kitchen", "Bathroom", "Bedroom", "Hall", "Dining Room", "Study", "Spare Bedroom")
+FEWEST_SENSORS, MOST_SENSORS = 4, 60
+
+
+@dataclass(frozen=True, slots=True)
+class Fitting:
+    """A sensor, which answers to movement in a room or to the use of a thing."""
+
+    name: str
+    kind: Kind
+    watches: str = ""  # empty for what goes on whatever the person does
+    sees: float = 1.0  # the share of events that it picks up
+
+
+# In the order in which a family would buy them.
+_FITTINGS = (
+    Fitting("Lounge Motion", Kind.MOTION, "Lounge"),
+    Fitting("Kitchen Motion", Kind.MOTION, "Kitchen"),
+    Fitting("Bathroom Motion", Kind.MOTION, "Bathroom"),
+    Fitting("Front Door", Kind.DOOR, "front door"),
+    Fitting("Bedroom Motion", Kind.MOTION, "Bedroom"),
+    Fitting("Hall Motion", Kind.MOTION, "Hall", sees=0.9),
+    Fitting("Fridge Door", Kind.FRIDGE, "fridge"),
+    Fitting("Back Door", Kind.DOOR, "back door"),
+    Fitting("Hall Light", Kind.LIGHT),
+    Fitting("Lounge Plug", Kind.PLUG),
+    Fitting("Kitchen Kettle", Kind.APPLIANCE, "kettle"),
+    Fitting("Lounge Temperature", Kind.TEMPERATURE),
+    Fitting("Kitchen Cupboard", Kind.CUPBOARD, "cupboard"),
+    *(Fitting(f"{room} Motion", Kind.MOTION, room) for room in ROOMS[5:]),
+    *(Fitting(f"{room} Motion {n}", Kind.MOTION, room, sees=0.45) for n in range(2, 8) for room in ROOMS),
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Home:
+    """How a simulated home is fitted out and lived in.
+
+    Parameters
+    ----------
+    sensors
+        From 4 (lounge, kitchen, bathroom and front door) to 60. Ten or more include a timed light and a cycling plug.
+    off_readings
+        Whether sensors also say when they turn off. If not, each reading is an activation without a value.
+    sleeps
+        In bed at night, in a lounge chair at night, or in bed by day.
+    """
+
+    sensors: int = 10
+    off_readings: bool = False
+    sleeps: Literal["bed", "chair", "day"] = "bed"
+
+    def __post_init__(self) -> None:
+        if not FEWEST_SENSORS <= self.sensors <= MOST_SENSORS:
+            raise ValueError(f"sensors must be from {FEWEST_SENSORS} to {MOST_SENSORS}, not {self.sensors}")
+        if self.sleeps not in ("bed", "chair", "day"):
+            raise ValueError(f"sleeps must be 'bed', 'chair' or 'day', not {self.sleeps!r}")
+
+    @property
+    def fittings(self) -> tuple[Fitting, ...]:
+        return _FITTINGS[: self.sensors]

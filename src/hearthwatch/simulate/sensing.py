@@ -1,0 +1,90 @@
+"""The readings that a home's sensors make of its events, when they work and when they fail."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from hearthwatch.model.sensor import Kind
+from hearthwatch.simulate.clock import DAY, HOUR, MINUTE, Clock
+from hearthwatch.simulate.events import MOTION_REST_S
+from hearthwatch.simulate.home import Fitting, Home
+from hearthwatch.simulate.story import Episode
+
+Times = NDArray[np.float64]
+
+_SECONDS_ON = {Kind.MOTION: 20, Kind.LIGHT: 5 * HOUR, Kind.PLUG: 12 * MINUTE, Kind.APPLIANCE: 2 * MINUTE}
+_SECONDS_OPEN = 4
+
+
+def sense(
+    events: pl.DataFrame, home: Home, clock: Clock, episodes: Sequence[Episode], rng: np.random.Generator
+) -> pl.DataFrame:
+    """A row for each reading: `at`, in seconds since 1970, `sensor` and `value`."""
+    times = {source: np.sort(group["at"].to_numpy()) for (source,), group in events.group_by("source")}
+    frames = []
+    for fitting in home.fittings:
+        if fitting.kind is Kind.TEMPERATURE:
+            readings = _temperatures(clock, rng)
+        else:
+            at = times.get(fitting.watches, np.empty(0)) if fitting.watches else _automatic(fitting, clock, rng)
+            readings = _switch(fitting, home, _rested(at[rng.random(len(at)) < fitting.sees], fitting))
+        for episode in episodes:
+            if episode.sensor == fitting.name:
+                working = readings.filter(~pl.col("at").is_between(episode.start, episode.end))
+                readings = pl.concat([working, _failing(fitting, home, episode, rng)])
+        frames.append(readings.with_columns(sensor=pl.lit(fitting.name)))
+    return pl.concat(frames)
+
+
+def _rested(at: Times, fitting: Fitting) -> Times:
+    """Drop the events that come while the sensor is still on, or resting, after the last that it reported."""
+    rest = MOTION_REST_S if fitting.kind is Kind.MOTION else _SECONDS_ON.get(fitting.kind, _SECONDS_OPEN) + 1
+    kept, ready = [], -np.inf
+    for instant in np.floor(at).tolist():
+        if instant >= ready:
+            kept.append(instant)
+            ready = instant + rest
+    return np.array(kept, dtype=np.float64)
+
+
+def _automatic(fitting: Fitting, clock: Clock, rng: np.random.Generator) -> Times:
+    if fitting.kind is Kind.LIGHT:
+        return np.array([clock.at(day, 18) for day in range(clock.days)])
+    cycles = np.arange(clock.start, clock.end, 95 * MINUTE)
+    return cycles + rng.uniform(0, 10 * MINUTE, len(cycles))
+
+
+def _temperatures(clock: Clock, rng: np.random.Generator) -> pl.DataFrame:
+    at = np.arange(clock.start, clock.end, HOUR)
+    celsius = 20 - 1.5 * np.cos((at - clock.start) * 2 * np.pi / DAY) + rng.normal(0, 0.3, len(at))
+    return pl.DataFrame({"at": at, "value": celsius.round(1)}).cast({"value": pl.String})
+
+
+def _saying(at: Times, value: str | None) -> pl.DataFrame:
+    return pl.DataFrame({"at": at}).with_columns(value=pl.lit(value, pl.String))
+
+
+def _words(fitting: Fitting) -> tuple[str, str]:
+    return ("ON", "OFF") if fitting.kind in _SECONDS_ON else ("OPEN", "CLOSED")
+
+
+def _switch(fitting: Fitting, home: Home, at: Times, seconds_on: float | None = None) -> pl.DataFrame:
+    if not home.off_readings:
+        return _saying(at, None)
+    on, off = _words(fitting)
+    return pl.concat([_saying(at, on), _saying(at + (seconds_on or _SECONDS_ON.get(fitting.kind, _SECONDS_OPEN)), off)])
+
+
+def _failing(fitting: Fitting, home: Home, episode: Episode, rng: np.random.Generator) -> pl.DataFrame:
+    length = episode.end - episode.start
+    match episode.what:
+        case "stuck sensor" if home.off_readings:
+            return _switch(fitting, home, np.array([episode.start]), length)
+        case "stuck sensor":  # with no OFF to withhold, it fires again as soon as it has rested
+            return _saying(np.arange(episode.start, episode.end, MOTION_REST_S), None)
+        case "chattering sensor":
+            at = episode.start + np.cumsum(3 + rng.exponential(25, int(length / 20)))
+            return _switch(fitting, home, at[at < episode.end], 1)
+    return _saying(np.empty(0), None)

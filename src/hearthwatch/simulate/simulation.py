@@ -1,0 +1,129 @@
+"""Plays stories out in a simulated home."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from zoneinfo import ZoneInfo
+
+import numpy as np
+import polars as pl
+
+from hearthwatch.simulate.clock import DAY, MINUTE, Clock
+from hearthwatch.simulate.events import at_the_door, events
+from hearthwatch.simulate.form import Form, forms
+from hearthwatch.simulate.home import Home
+from hearthwatch.simulate.routine import Diary, Routine
+from hearthwatch.simulate.sensing import sense
+from hearthwatch.simulate.story import STORIES, Episode, Story
+
+
+@dataclass(frozen=True, slots=True)
+class Simulation:
+    """Readings, and what really happened.
+
+    Attributes
+    ----------
+    readings
+        `person`, `time` (UTC), `sensor` and `value`, in order of time.
+    truth
+        `person`, `what`, `topics`, `start`, `end` (UTC) and `sensor`, one row for each story. `topics` lists those
+        under which an alert would be right. It is empty for visitors, a holiday and an outage.
+    """
+
+    readings: pl.DataFrame
+    truth: pl.DataFrame
+    zone: str
+
+
+def simulate(
+    story: str | Story | Sequence[str | Story] = "nothing",
+    *,
+    days: int = 90,
+    seed: int = 0,
+    zone: str = "Europe/London",
+    start: date = date(2025, 1, 6),
+    home: Home | None = None,
+    name: str = "Ada",
+) -> Simulation:
+    """Simulate a person who lives alone, from 04:00 on `start`. The same arguments give the same readings.
+
+    Examples
+    --------
+    >>> simulation = simulate(["holiday", Story("infection", day=70)], seed=1)
+    >>> simulation.truth["what"].to_list()
+    ['holiday', 'infection']
+    """
+    if days < 1:
+        raise ValueError(f"days must be at least 1, not {days}")
+    home = home or Home()
+    clock = Clock(start, days, ZoneInfo(zone))
+    episodes = _episodes(story, clock, home)
+    rng, choices = np.random.default_rng(seed), random.Random(seed)
+
+    diary = Routine(clock, home, choices).live(list(forms(clock, episodes, rng)))
+    episodes = [_trip(episode, diary, clock) if episode.what == "fall" else episode for episode in episodes]
+    happened = events(diary, rng)
+    for episode in episodes:
+        during = pl.col("at").is_between(episode.start, episode.end)
+        arrive, leave = (at_the_door(episode.start, arriving=True), at_the_door(episode.end, arriving=False))
+        back = at_the_door(episode.end, arriving=True)
+        match episode.what:
+            case "fall":  # it ends when someone lets themselves in
+                happened = pl.concat([happened.filter(~during), back])
+            case "holiday":
+                happened = pl.concat([happened.filter(~during), at_the_door(episode.start, arriving=False), back])
+            case "visitors":
+                guests = [events(_guest(episode, clock, home, choices), rng).filter(during) for _ in range(2)]
+                happened = pl.concat([happened, arrive, *guests, leave])
+
+    readings = sense(happened, home, clock, episodes, rng).filter(
+        pl.col("at").is_between(clock.start, clock.end, "left")
+    )
+    for episode in episodes:
+        if episode.what == "outage":
+            readings = readings.filter(~pl.col("at").is_between(episode.start, episode.end))
+    person = pl.lit(f"{name} (simulated)").alias("person")
+    readings = readings.select(person, _utc("at").alias("time"), "sensor", "value").sort("time", "sensor", "value")
+    return Simulation(readings, _truth(episodes).select(person, pl.all()), zone)
+
+
+def _episodes(story: str | Story | Sequence[str | Story], clock: Clock, home: Home) -> list[Episode]:
+    told = [story] if isinstance(story, str | Story) else story
+    episodes = [(Story(one) if isinstance(one, str) else one).place(clock) for one in told if one != "nothing"]
+    names = [fitting.name for fitting in home.fittings]
+    for episode in episodes:
+        if episode.sensor is not None and episode.sensor not in names:
+            raise ValueError(f"This home has no sensor {episode.sensor!r}. Choose from: {', '.join(names)}.")
+    return sorted(episodes, key=lambda episode: episode.start)
+
+
+def _trip(fall: Episode, diary: Diary, clock: Clock) -> Episode:
+    """Put a fall off until the person is next on their feet, in the kitchen or the bathroom."""
+    chances = (visit.start + MINUTE / 2 for visit in diary.visits if visit.room in ("Kitchen", "Bathroom"))
+    start = next((at for at in chances if fall.start <= at < clock.end), fall.start)
+    return replace(fall, start=start, end=min(start + fall.end - fall.start, clock.end))
+
+
+def _guest(stay: Episode, clock: Clock, home: Home, choices: random.Random) -> Diary:
+    first, last = (int((at - clock.start) // DAY) for at in (stay.start, stay.end))
+    lively = [Form(energy=1.3, going_out=0.5)] * (last - first + 2)
+    return Routine(clock, home, choices, guest=True).live(lively, first)
+
+
+def _utc(seconds: str) -> pl.Expr:
+    return (pl.col(seconds).cast(pl.Int64) * 1_000_000).cast(pl.Datetime("us", "UTC"))
+
+
+def _truth(episodes: Sequence[Episode]) -> pl.DataFrame:
+    rows = [(e.what, [str(topic) for topic in STORIES[e.what].topics], e.start, e.end, e.sensor) for e in episodes]
+    schema = pl.Schema(
+        {
+            "what": pl.String(),
+            "topics": pl.List(pl.String),
+            "start": pl.Float64(),
+            "end": pl.Float64(),
+            "sensor": pl.String(),
+        }
+    )
+    return pl.DataFrame(rows, schema=schema, orient="row").with_columns(_utc("start"), _utc("end"))
