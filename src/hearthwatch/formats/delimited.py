@@ -1,0 +1,38 @@
+"""Our own table as CSV, however a spreadsheet saved it."""
+
+from typing import NamedTuple
+
+from hearthwatch.formats import text
+from hearthwatch.formats.table import Format, Table, match_columns, missing_column, require_columns
+from hearthwatch.model.errors import InputError
+
+
+class Header(NamedTuple):
+    line: int
+    separator: str
+    headings: list[str]
+
+
+def find_header(data: bytes) -> Header:
+    """The first line that names enough columns, below any title; failing that, the nearest miss."""
+    candidates = []
+    for number, line in enumerate(text.head(data), 1):
+        for separator in text.SEPARATORS:
+            header = Header(number, separator, text.split(line, separator))
+            if not missing_column(match_columns(header.headings)):
+                return header
+            candidates.append(header)
+    return max(candidates, key=lambda header: (len(match_columns(header.headings)), len(header.headings)))
+
+
+def read_csv(name: str, data: bytes) -> Table:
+    header = find_header(data)
+    columns = match_columns(header.headings)
+    # The wrong kind of file explains missing columns better than a list of garbled headings does.
+    if missing_column(columns) and "\0" in text.decode(name, data):
+        raise InputError(f"{name}: a binary file, or not UTF-8 text. Give CSV, Parquet or JSON Lines.")
+    require_columns(f"{name}, line {header.line}", header.headings)
+    return text.read_cells(name, data, header.separator, header.line, len(header.headings), columns)
+
+
+CSV = Format("CSV", lambda data: not missing_column(match_columns(find_header(data).headings)), read_csv)

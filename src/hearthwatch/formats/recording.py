@@ -1,0 +1,112 @@
+"""Read any mix of files and data frames as one recording."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+import polars as pl
+
+from hearthwatch.formats.catalogue import catalogue
+from hearthwatch.formats.dates import DateOrder
+from hearthwatch.formats.registry import format_of
+from hearthwatch.formats.strays import skip_strays
+from hearthwatch.formats.table import Table, from_frame
+from hearthwatch.formats.tidy import tidy_names, tidy_readings
+from hearthwatch.formats.unpack import unpack
+from hearthwatch.model.errors import InputError
+from hearthwatch.model.sensor import Sensor
+
+_OPTIONAL = ("lat", "lon", "accuracy", "label")
+_NAMES_SHOWN = 30
+
+
+@dataclass(frozen=True, slots=True)
+class FileSummary:
+    name: str
+    format: str
+    rows: int  # readings kept
+    skipped: dict[str, int]  # by reason, which names the first line
+
+
+@dataclass(frozen=True, slots=True)
+class Recording:
+    """Readings in file order, duplicates included.
+
+    The columns are ``person``, ``time`` (UTC), ``sensor`` (null for a fix) and ``value`` (null for one
+    activation), then ``lat``, ``lon``, ``accuracy`` and ``label`` when a source has them.
+    """
+
+    readings: pl.DataFrame
+    sensors: dict[str, dict[str, Sensor]]  # by person, then by name
+    files: list[FileSummary]
+
+
+def read(
+    sources: Sequence[Path | pl.DataFrame],
+    zone: ZoneInfo | None,
+    person: str | None = None,
+    date_order: DateOrder | None = None,
+) -> Recording:
+    """Read files, whose formats are told from their content, and data frames in our own layout.
+
+    ``zone`` places times without an offset. ``person`` names the rows of a source with no person column, and
+    selects from one that has it. ``date_order`` settles dates such as 01/02/2025.
+
+    Bad rows are skipped and counted. A source that cannot be used raises ``InputError``.
+    """
+    if not sources:
+        raise InputError("There is nothing to read. Give at least one file or data frame.")
+    if date_order not in (None, "dmy", "mdy"):
+        raise InputError(f"Unknown date order {date_order!r}. Give --date-order dmy or --date-order mdy.")
+    person = " ".join((person or "").split()) or None
+    formats, tables = zip(*_tables(sources), strict=True)
+    for table in tables:
+        tidy_names(table, person)
+    if person:
+        _select(tables, person)
+    wanted = [table for table in tables if not (person and table.rows.is_empty())]
+    for table in wanted:
+        tidy_readings(table, zone, date_order)
+    skip_strays(wanted)
+    sensors = catalogue(wanted)
+    for table in wanted:
+        if table.rows.is_empty():
+            reasons = "; ".join(f"{reason}: {count:,}" for reason, count in table.skipped.items())
+            raise table.error(
+                f"no row is a usable reading. Each needs a sensor, and a time such as "
+                f"2025-06-14 09:30:00. Skipped: {reasons}."
+            )
+    readings = pl.concat(map(_readings, wanted), how="diagonal")
+    files = [FileSummary(t.name, name, len(t.rows), t.skipped) for name, t in zip(formats, tables, strict=True)]
+    return Recording(readings, sensors, files)
+
+
+def _tables(sources: Sequence[Path | pl.DataFrame]) -> Iterator[tuple[str, Table]]:
+    for number, source in enumerate(sources, 1):
+        if isinstance(source, pl.DataFrame):
+            yield "data frame", from_frame(f"data frame {number}", source)
+        else:
+            for name, data in unpack(Path(source)):
+                found = format_of(name, data)
+                yield found.name, found.read(name, data)
+
+
+def _select(tables: Sequence[Table], person: str) -> None:
+    people = sorted({name for table in tables for name in table.rows["person"].unique()})
+    if person not in people:
+        shown = ", ".join(people[:_NAMES_SHOWN]) + (", ..." if len(people) > _NAMES_SHOWN else "")
+        files = ", ".join(table.name for table in tables)
+        raise InputError(f"{files}: no person is called {person!r}. Give --person one of: {shown}.")
+    for table in tables:
+        table.rows = table.rows.filter(pl.col("person") == person)
+
+
+def _readings(table: Table) -> pl.DataFrame:
+    return table.rows.select(
+        "person",
+        pl.col("time").cast(pl.Datetime("us", "UTC")),
+        "sensor",
+        pl.col("value") if "value" in table else pl.lit(None, pl.Float64).alias("value"),
+        *(column for column in _OPTIONAL if column in table),
+    )

@@ -1,0 +1,127 @@
+"""What a format hands over: rows under our column names, and a count of those left out."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import polars as pl
+
+from hearthwatch.model.errors import InputError
+
+# Our column names, each with the headings that it answers to, best first.
+HEADINGS = {
+    "time": ("time", "timestamp", "datetime", "lastchanged", "lastupdated", "ts"),
+    "date": ("date", "day"),
+    "person": ("person", "personid", "patientid", "patient", "resident"),
+    "sensor": ("sensor", "entityid", "sensorname", "sensorid", "locationname"),
+    "value": ("value", "state", "status"),
+    "kind": ("kind", "deviceclass"),
+    "room": ("room", "area"),
+    "unit": ("unit", "units", "unitofmeasurement"),
+    "label": ("label",),
+    "lat": ("lat", "latitude"),
+    "lon": ("lon", "lng", "long", "longitude"),
+    "accuracy": ("accuracy", "acc", "gpsaccuracy"),
+}
+
+
+@dataclass
+class Table:
+    """The rows of one source.
+
+    ``rows`` has a ``line`` column and any of those in ``HEADINGS``, as text or typed. A format that knows
+    better than a sensor's name can tell may add ``likely_kind``, which is shown as a guess.
+    """
+
+    name: str
+    rows: pl.DataFrame
+    row_word: str = "line"
+    skipped: dict[str, int] = field(default_factory=dict)
+
+    def error(self, problem: str, line: int | None = None) -> InputError:
+        where = self.name if line is None else f"{self.name}, {self.row_word} {line}"
+        return InputError(f"{where}: {problem}")
+
+    def skip(self, bad: pl.Expr | pl.Series, reason: str, show: str | None = None) -> None:
+        """Leave rows out and count them, quoting the column ``show`` of the first."""
+        mask = self.rows.select(bad).to_series().fill_null(False)
+        if not mask.any():
+            return
+        first = mask.arg_max() or 0
+        example = f": {str(self.rows[show][first])[:40]!r}" if show else ""
+        self.skipped[f"{reason} (first at {self.row_word} {self.rows['line'][first]}{example})"] = int(mask.sum())
+        self.rows = self.rows.filter(~mask)
+
+    def put(self, **columns: pl.Expr | pl.Series) -> None:
+        self.rows = self.rows.with_columns(**columns)
+
+    def __contains__(self, column: str) -> bool:
+        return column in self.rows.columns
+
+
+@dataclass(frozen=True)
+class Format:
+    """An outside format: how to tell it from a file's content, and how to read it."""
+
+    name: str
+    recognises: Callable[[bytes], bool]
+    read: Callable[[str, bytes], Table]  # from the file's name and its unpacked content
+
+
+def heading_key(heading: str) -> str:
+    return re.sub(r"[\W_]", "", heading).lower()
+
+
+def match_columns(headings: Sequence[str]) -> dict[str, int]:
+    """The position of each of our columns among a file's headings."""
+    keys = [heading_key(heading) for heading in headings]
+    return {ours: keys.index(key) for ours, spellings in HEADINGS.items() for key in spellings[::-1] if key in keys}
+
+
+def missing_column(found: Iterable[str]) -> str | None:
+    found = set(found)
+    if not found & {"time", "date"}:
+        return "time"
+    return None if "sensor" in found or found >= {"lat", "lon"} else "sensor"
+
+
+def require_columns(where: str, headings: Sequence[str]) -> dict[str, int]:
+    found = match_columns(headings)
+    if missing := missing_column(found):
+        shown = ", ".join(repr(heading.strip()[:30]) for heading in headings[:12])
+        raise InputError(
+            f"{where}: no {missing} column among {shown or 'the headings'}. "
+            "Name the columns 'time' and 'sensor', or 'time', 'lat' and 'lon'."
+        )
+    keys = [heading_key(heading) for heading in headings]
+    for position in found.values():
+        if keys.count(keys[position]) > 1:
+            raise InputError(f"{where}: two columns are named {headings[position]!r}. Rename or remove one.")
+    return found
+
+
+def from_frame(name: str, frame: pl.DataFrame) -> Table:
+    """A table from a data frame in our own layout."""
+    rows = frame.select(pl.nth(i).alias(ours) for ours, i in require_columns(name, frame.columns).items())
+    for column, dtype in rows.schema.items():
+        if dtype.is_nested() or dtype in (pl.Object, pl.Binary, pl.Duration):
+            raise InputError(f"{name}: the {column} column holds {dtype}. Give it text, numbers or times.")
+    return Table(name, rows.with_row_index("line", 1), "row")
+
+
+def map_distinct(column: pl.Series, convert: Callable[[str], Any], dtype: pl.DataType | type[pl.DataType]) -> pl.Series:
+    """Convert a text column by calling ``convert`` once for each distinct text, not for each row."""
+    if column.dtype != pl.Categorical():
+        column = column.cast(pl.String).cast(pl.Categorical)
+    distinct = column.unique().drop_nulls()
+    texts = distinct.to_list()
+    converted = [convert(text) for text in texts]
+    if dtype == pl.Categorical and converted == texts:
+        return column
+    results = pl.Series(column.name, converted, dtype)
+    if not texts:
+        return results.extend_constant(None, len(column))
+    codes = distinct.to_physical()
+    position = pl.zeros(max(codes) + 1, pl.UInt32, eager=True).scatter(codes, range(len(codes)))
+    return results.gather(position).gather(column.to_physical())

@@ -1,0 +1,92 @@
+"""Check and type the rows of one table, whatever its format."""
+
+from zoneinfo import ZoneInfo
+
+import polars as pl
+
+from hearthwatch.formats.dates import DateOrder
+from hearthwatch.formats.table import Table, map_distinct
+from hearthwatch.formats.times import read_times
+from hearthwatch.formats.values import numbers, read_values, to_celsius
+from hearthwatch.model.guess import Reports, guess_sensor, temperature_scale
+from hearthwatch.model.sensor import Kind
+
+DEFAULT_PERSON = "resident"
+MAX_NAME_LENGTH = 200
+_NAMES = ("person", "sensor", "kind", "likely_kind", "room", "unit")
+
+
+def tidy_names(table: Table, person: str | None) -> None:
+    """Trim the names, drop empty rows, and give every row a person."""
+    _drop_empty_rows(table)
+    if table.rows.is_empty() and not table.skipped:
+        raise table.error("there are headings but no readings. Export the readings again.")
+    if "sensor" not in table:
+        table.put(sensor=pl.lit(None, pl.Categorical))
+    for column in _NAMES:
+        if column in table:
+            table.put(**{column: _names(table, column)})
+    if "person" not in table or table.rows["person"].null_count() == len(table.rows):
+        table.put(person=pl.lit(person or DEFAULT_PERSON, pl.Categorical))
+    table.skip(pl.col("person").is_null(), "no person")
+
+
+def tidy_readings(table: Table, zone: ZoneInfo | None, order: DateOrder | None) -> None:
+    """Type the times, positions and values, skipping rows that are not readings."""
+    read_times(table, zone, order)
+    if "lat" in table and "lon" in table:
+        _read_fixes(table)
+        table.skip(pl.col("sensor").is_null() & pl.col("lat").is_null(), "no sensor or usable position")
+    else:
+        table.rows = table.rows.drop("lat", "lon", "accuracy", strict=False)
+        table.skip(pl.col("sensor").is_null(), "no sensor")
+    if "value" in table:
+        read_values(table)
+        if "unit" in table:
+            table.put(value=to_celsius(pl.col("value"), map_distinct(table.rows["unit"], temperature_scale, pl.String)))
+    if "label" in table:
+        table.put(label=map_distinct(table.rows["label"], _trim, pl.String))
+        if table.rows["label"].null_count() == len(table.rows):
+            table.rows = table.rows.drop("label")
+
+
+def _trim(text: str) -> str | None:
+    # Control characters in a name could drive the terminal that shows it.
+    printable = "".join(character if character.isprintable() else " " for character in text)
+    return " ".join(printable.split()).strip('"') or None
+
+
+def _drop_empty_rows(table: Table) -> None:
+    empty = pl.all_horizontal(pl.exclude("line").is_null())
+    if all(column.has_nulls() for column in table.rows.drop("line")):
+        table.rows = table.rows.filter(~empty)
+
+
+def _names(table: Table, column: str) -> pl.Series:
+    def checked(text: str) -> str | None:
+        name = _trim(text)
+        if name and len(name) > MAX_NAME_LENGTH:
+            line = table.rows.filter(pl.col(column).cast(pl.String) == text)["line"][0]
+            raise table.error(f"the {column} is longer than {MAX_NAME_LENGTH} characters. Shorten it.", line)
+        return name
+
+    return map_distinct(table.rows[column], checked, pl.Categorical)
+
+
+def _read_fixes(table: Table) -> None:
+    table.put(**{column: numbers(table.rows[column]) for column in ("lat", "lon", "accuracy") if column in table})
+    usable = (pl.col("lat").abs() <= 90) & (pl.col("lon").abs() <= 180)
+    # A position from something like "phone" is a fix, and must not pass for movement in the home.
+    tracker = map_distinct(
+        table.rows["sensor"], lambda name: guess_sensor(name, reports=Reports.STATES).kind is Kind.OTHER, pl.Boolean
+    )
+    is_fix = pl.col("lat").is_not_null() & tracker
+    if "kind" in table:
+        is_fix &= pl.col("kind").is_null()
+    table.put(
+        lat=pl.when(usable).then("lat"),
+        lon=pl.when(usable).then("lon"),
+        sensor=pl.when(is_fix).then(None).otherwise("sensor"),
+    )
+    if "value" in table:
+        table.put(value=pl.when(pl.col("sensor").is_not_null()).then("value"))

@@ -1,0 +1,101 @@
+"""What the numbers and words in a value column mean."""
+
+import re
+
+import polars as pl
+
+from hearthwatch.formats.table import Table, map_distinct
+from hearthwatch.model.guess import SAFETY_KINDS, words_of
+from hearthwatch.model.sensor import CAUSED_BY_A_PERSON, Kind, Sensor
+
+
+def _phrases(listing: str) -> list[str]:
+    return [phrase.replace("_", " ") for phrase in listing.split()]
+
+
+_STATES = dict.fromkeys(
+    _phrases(
+        "on open opened true yes detected active activated triggered motion motion_detected movement occupied "
+        "present pressed press pushed single double triple long hold click clicked in_bed flush flushed"
+    ),
+    1.0,
+) | dict.fromkeys(
+    _phrases(
+        "off close closed shut false no clear cleared inactive idle normal ok okay safe standby still vacant "
+        "unoccupied absent released release not_detected undetected no_motion no_movement not_occupied not_present "
+        "out_of_bed"
+    ),
+    0.0,
+)
+_NO_READING = frozenset(_phrases("unavailable unknown none null nan na n_a offline undefined inf infinity")) | {""}
+_HAZARDS = (
+    (Kind.SMOKE, re.compile(r"\b(smoke|fire)\b")),
+    (Kind.CARBON_MONOXIDE, re.compile(r"\b(co(?! 2)|monoxide)\b")),
+    (Kind.GAS, re.compile(r"\bgas\b")),
+    (Kind.LEAK, re.compile(r"\b(wet|dry|leak(ing)?|flood(ed)?)\b")),
+    (Kind.FALL, re.compile(r"\b(fall(en)?|fell)\b")),
+    (Kind.HELP, re.compile(r"\b(help|sos|panic)\b")),
+)
+_ALARM = re.compile(r"\b(alarm(ing|ed)?|alert|emergency|warning|danger|unsafe)\b")
+_OVER = re.compile(r"\b(no|not|non|clear(ed)?|off|ok|idle|normal|dry|end(ed)?|reset|restored?|cancell?(ed)?)\b")
+_HOUSEKEEPING = re.compile(
+    r"\b(test(ing)?|battery|tamper(ed)?|fault|error|online|(dis)?connected|heartbeat|alive|ready|(dis)?armed|muted?)\b"
+)
+
+
+def numbers(column: pl.Series) -> pl.Series:
+    """The finite numbers in a column, with a decimal point or comma; null for anything else."""
+    if column.dtype.is_numeric() or column.dtype == pl.Boolean:
+        found = column.cast(pl.Float64)
+    else:
+        column = column.cast(pl.String)
+        found = column.cast(pl.Float64, strict=False)
+        if found.null_count() > column.null_count():
+            found = found.fill_null(map_distinct(column.set(found.is_not_null(), None), _number, pl.Float64))
+    return found.set(~found.is_finite().fill_null(True), None)
+
+
+def _number(text: str) -> float | None:
+    text = text.strip().strip('"').replace("\u2212", "-")
+    grouped = re.fullmatch(r"[+-]?\d{1,3}([,. '\u00a0\u202f])\d{3}(?:\1\d{3})*(?!\1)[.,]\d+", text)
+    try:
+        return float((text.replace(grouped[1], "") if grouped else text).replace(",", "."))
+    except ValueError:
+        return None
+
+
+def read_values(table: Table) -> None:
+    """Make ``value`` a number. A word whose meaning depends on the sensor is left in ``word``."""
+    written = table.rows["value"]
+    value = numbers(written)
+    table.put(value=value)
+    if value.null_count() == written.null_count():
+        return
+    words = map_distinct(
+        written.cast(pl.String).set(value.is_not_null(), None),
+        lambda text: words_of(text) if text.strip() else None,
+        pl.Categorical,
+    )
+    state = map_distinct(words, _STATES.get, pl.Float64)
+    table.put(value=value.fill_null(state), word=pl.when(state.is_null()).then(words), written=written)
+    table.skip(pl.col("word").is_in(_NO_READING), "the sensor was unavailable or gave no reading", "written")
+
+
+def meaning(word: str, sensor: Sensor) -> tuple[float | None, Kind | None]:
+    """The value of an unusual word from this sensor, if any, and the hazard if it is not the sensor's own kind."""
+    if _HOUSEKEEPING.search(word):
+        return None, None
+    value = 0.0 if _OVER.search(word) else 1.0
+    if sensor.kind in SAFETY_KINDS:
+        return value, None  # a false alarm is better than a lost one
+    hazard = next((kind for kind, pattern in _HAZARDS if pattern.search(word)), None)
+    if hazard and sensor.guessed:
+        return value, hazard
+    # Kept, in case the settings say that this is a safety sensor.
+    if (hazard or _ALARM.search(word)) and sensor.kind not in CAUSED_BY_A_PERSON:
+        return value, None
+    return None, None
+
+
+def to_celsius(value: pl.Expr, scale: pl.Series) -> pl.Expr:
+    return pl.when(scale == "F").then((value - 32) / 1.8).when(scale == "K").then(value - 273.15).otherwise(value)

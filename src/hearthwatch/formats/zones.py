@@ -1,0 +1,106 @@
+"""Time zones: finding one by name, and placing wall-clock times in it."""
+
+from bisect import bisect_left
+from collections.abc import Iterator
+from datetime import datetime
+from typing import NamedTuple
+from zoneinfo import ZoneInfo, available_timezones
+
+import polars as pl
+
+from hearthwatch.model.errors import InputError
+
+SECOND = 1_000_000  # times here are microseconds
+DAY = 86_400 * SECOND
+_JITTER = 120 * SECOND  # hubs log slightly out of order, which is no sign of a clock change
+
+
+def parse_zone(name: str) -> ZoneInfo:
+    """The zone with this name, in any letter case."""
+    wanted = name.strip().replace(" ", "_")
+    # Listing the zones is slow, and only a name that is not spelt exactly needs it.
+    try:
+        if wanted.istitle() or wanted == "UTC":
+            return ZoneInfo(wanted)
+    except (KeyError, ValueError, OSError):
+        pass
+    zones = {zone.lower(): zone for zone in sorted(available_timezones())}
+    if wanted.lower() in zones:
+        return ZoneInfo(zones[wanted.lower()])
+
+    from difflib import get_close_matches
+
+    spellings = {key.rpartition("/")[2]: zone for key, zone in zones.items()} | zones
+    close = dict.fromkeys(spellings[match] for match in get_close_matches(wanted.lower(), spellings, cutoff=0.8))
+    hint = f"Did you mean {' or '.join(close)}?" if close else "Give a name such as Europe/London or America/New_York."
+    raise InputError(f"Unknown time zone {name!r}. {hint}")
+
+
+class _Change(NamedTuple):
+    """A change of offset from UTC."""
+
+    at: int
+    before: int
+    after: int
+
+
+def _offset(zone: ZoneInfo, instant: int) -> int:
+    offset = datetime.fromtimestamp(instant // SECOND, zone).utcoffset()
+    return int(offset.total_seconds()) * SECOND if offset else 0
+
+
+def _changes(zone: ZoneInfo, start: int, end: int) -> Iterator[_Change]:
+    for day in range(start // DAY * DAY, end, DAY):
+        before, after = _offset(zone, day), _offset(zone, day + DAY)
+        if before != after:
+            seconds = range(day, day + DAY + SECOND, SECOND)
+            at = seconds[bisect_left(seconds, True, key=lambda instant: _offset(zone, instant) != before)]
+            yield _Change(at, before, after)
+
+
+def place(rows: pl.DataFrame, zone: ZoneInfo) -> pl.Series:
+    """The UTC time of each row's ``wall`` time, given its ``person`` and ``sensor`` too.
+
+    A time that the clocks skipped is read as if they had not yet changed. One that they repeated is the
+    earlier, unless the order of the rows shows otherwise.
+    """
+    wall = rows["wall"]
+    first, last = rows.select(first=pl.min("wall") - DAY, last=pl.max("wall") + DAY).row(0)
+    changes = list(_changes(zone, first, last))
+    offsets = pl.Series([changes[0].before if changes else _offset(zone, first), *(c.after for c in changes)])
+    if not changes:
+        return wall - offsets[0]
+    ends = pl.Series([change.at + max(change.before, change.after) for change in changes])
+    times = wall - offsets.gather(ends.search_sorted(wall, side="right"))
+    for change in changes:
+        if change.after < change.before and len(late := _second_pass(rows, change)):
+            times = times.scatter(late, wall.gather(late) - change.after)
+    return times
+
+
+def _second_pass(rows: pl.DataFrame, change: _Change) -> pl.Series:
+    """The positions of the rows that were logged after the clocks went back."""
+    wall = pl.col("wall")
+    start, end = change.at + change.after, change.at + change.before
+    repeated = wall.is_between(start, end, closed="left")
+    near = rows.with_row_index().filter(wall.is_between(start - DAY // 2, end + DAY // 2))
+
+    def verdict(*group: str) -> pl.Expr:
+        """Null unless the group's rows run one way in time, but for one step within the repeated hour."""
+        within = repeated & repeated.shift(fill_value=False)
+        back, forth = (wall.diff() < -_JITTER).fill_null(False), (wall.diff() > _JITTER).fill_null(False)
+        oldest_first = (back.sum() == 1) & (back & within).any()
+        newest_first = (forth.sum() == 1) & (forth & within).any() & (back.sum() > 1)
+        in_order = back.sum() == 0
+        return (
+            pl.when(oldest_first)
+            .then(back.cum_sum() == 1)
+            .when(newest_first)
+            .then(forth.cum_sum() == 0)
+            .when(in_order)
+            .then(repeated & False)
+            .over(group)
+        )
+
+    # Some exports list one sensor after another.
+    return near.filter(repeated & pl.coalesce(verdict("person"), verdict("person", "sensor")))["index"]

@@ -1,0 +1,275 @@
+"""Guess what a sensor senses, and where, from its English name.
+
+A wrong guess is dangerous in one direction: a machine taken for a person holds off a stillness alarm.
+So the words for machines and housekeeping are tried first, and doubt ends in ``Kind.OTHER``.
+"""
+
+import re
+from enum import Enum, auto
+from functools import lru_cache
+
+from hearthwatch.model.sensor import CAUSED_BY_A_PERSON, Kind, RoomType, Sensor
+
+SAFETY_KINDS = frozenset({Kind.SMOKE, Kind.GAS, Kind.CARBON_MONOXIDE, Kind.LEAK, Kind.FALL, Kind.HELP})
+
+
+class Reports(Enum):
+    """What a sensor's readings look like, which settles names that say too little."""
+
+    ACTIVATIONS = auto()  # no value
+    STATES = auto()  # on and off
+    NUMBERS = auto()
+
+
+def _any_of(*patterns: str) -> re.Pattern[str]:
+    return re.compile(rf"\b(?:{'|'.join(patterns)})s?\b")
+
+
+_ROOMS = (
+    (RoomType.BATHROOM, _any_of("bath ?room|shower room|wash ?room|wet room|rest ?room|cloak ?room|en ?suite")),
+    (RoomType.OTHER, _any_of("(?:guest|spare) (?:bed ?)?room")),
+    (RoomType.BEDROOM, _any_of("bed ?room")),
+    (RoomType.KITCHEN, _any_of("kitchen|kitchenette|pantry|larder")),
+    (RoomType.LIVING, _any_of("lounge|living(?: ?room)?|(?:sitting|family|front|tv) ?room|dining(?: ?room)?")),
+    (RoomType.LIVING, _any_of("den|snug|conservatory|sun ?room|garden room")),
+    (RoomType.OUTSIDE, _any_of("garden|(?:back|front|court)?yard|outside|outdoor|exterior|external|drive(?:way)?")),
+    (RoomType.OUTSIDE, _any_of("patio|porch|balcony|terrace|deck|shed|greenhouse|gate|street|carport")),
+    (RoomType.HALL, _any_of("hall(?:way)?|corridor|landing|stair(?:case|way)?|entry(?:way)?|entrance|foyer|lobby")),
+    (RoomType.OTHER, _any_of("office|study|work ?area|utility(?: room)?|laundry(?: room)?|other ?room")),
+    (RoomType.OTHER, _any_of("garage|basement|cellar|attic|loft|workshop")),
+    (RoomType.BATHROOM, _any_of("toilet|wc|loo|lavatory")),
+)
+_ROOM_OF_A_THING = (
+    ("kitchen", _any_of("fridge|refrigerator|freezer|kettle|microwave|toaster|hob|stove|cooker|cooktop|oven|coffee")),
+    ("bathroom", _any_of("shower|bath|flush")),
+    ("bedroom", _any_of("bed|bedside|mattress")),
+    ("living room", _any_of("sofa|couch|armchair|recliner")),
+)
+_FILLER = _any_of(r"sensor|area|room|main|master|upstairs|downstairs|upper|lower|front|back|guest|the|[a-z]|\d+")
+
+_HOUSEKEEPING = _any_of(
+    "tamper(?:ed)?|(?:self ?)?test|fault|problem|trouble|error|mute(?:d)?|silence(?:d)?|hush|identify|restart|reboot",
+    "reset|update|firmware|version|uptime|rssi|lqi|link(?: ?quality)?|signal(?: strength)?|wi ?fi|connectivity",
+    "connected|connection|online|offline|availability|heartbeat|keep ?alive|ping|last|timeout|timer|delay|duration",
+    "sensitivity|threshold|calibration|interval|mode|enabled?|led|indicator|charging|charger|count|voltage",
+    "simulation|simulated|automation|schedule|end of life|lifetime|expired",
+)
+_MEASURES = _any_of(
+    "illuminance|illumination|luminance|lux|brightness|light level|humidity|co 2|carbon dioxide|voc|tvoc|pm|aqi",
+    "air quality|meter|consumption|usage|cost|price|tariff|energy|current|density|concentration|ppm|level|distance",
+    "(?:air|blood|atmospheric|water) pressure|noise|sound|soil|plant|rain|wind|snow|weather|forecast|weight|volume",
+    "heart ?rate|pulse|step|speed|frequency|dew ?point",
+)
+_MACHINES = _any_of(
+    "robot|vacuum|roomba|mower|cat|dog|pet|car|thermostat|boiler|furnace|heating|heater|radiator|hvac|trv|fan|pump",
+    "valve|(?:de)?humidifier|purifier|compressor|blind|curtain|shutter|sprinkler|router|hub|gateway|server|printer",
+    "door ?bell|bell|chime|siren|lock|mail ?box|letter ?box|phone|gps|tracker|watch|sun|clock|speaker|tv|television",
+    "dishwasher|washer|washing machine|dryer|running|auto|automatic",
+)
+_NOT_ROOM_AIR = _any_of(
+    "fridge|refrigerator|freezer|oven|hob|stove|cooker|kettle|grill|cpu|gpu|processor|chip|core|disk|nas|device",
+    "internal|body|skin|ear|forehead|wrist|water|tank|cylinder|pool|bath|shower|aquarium|pipe|flow|return|floor|bed",
+    "target|set ?point|set|setting|offset|colou?r|feels|apparent|min|max|battery|boiler|radiator|furnace|car|phone",
+    "router|server|printer|hub|plug|garage|loft|attic|cellar|basement|conservatory|wine|probe",
+)
+_TEMPERATURE = _any_of(r"temp|temperature|thermometer|^t \d{3}")
+_BATTERY = _any_of("battery|batteries|batt|batp")
+_LOW = _any_of("low|state|status|ok|replace|type")
+_ALARM = _any_of("alarm|detector|detected|leak")
+_MOTION = _any_of(r"motion|movement|pir|occupancy|^ma? \d{3}")
+_DOOR = _any_of(r"(?:front|back)?door|^d \d{3}")
+_WAY_OUT = _any_of(
+    "front(?! room)|back|rear|side|main(?! b)|outside|outer|external|exterior|exit|entry|entrance|street|garden",
+    "patio|porch|balcony|terrace|yard|garage|french|frontdoor|backdoor",
+)
+
+# The first match wins.
+_SAFETY = (
+    (Kind.SMOKE, _any_of("smoke|fire(?! (?:tv|stick|door|place|exit))|heat (?:alarm|detector)")),
+    (Kind.CARBON_MONOXIDE, _any_of("co(?! 2)|monoxide")),
+    (Kind.GAS, _any_of("gas(?! (?:hob|stove|cooker|oven|boiler|heater|heating))|methane|lpg")),
+    (Kind.LEAK, _any_of("leak|leakage|flood|moisture|water (?:alarm|detector|sensor)")),
+    (Kind.FALL, _any_of("fall|fallen")),
+    (Kind.HELP, _any_of("help|sos|panic|pendant(?! (?:light|lamp))|emergency(?! (?:light|exit|door))|pull ?cord")),
+    (Kind.HELP, _any_of("(?:call|alarm|alert) button|nurse call|(?:personal|medical|care) (?:alarm|alert)|lifeline")),
+)
+_EVERYDAY = (
+    (Kind.LIGHT, _any_of(r"light|lighting|lamp|bulb|dimmer|(?:night|flood|spot)light|^l \d{3}")),
+    (Kind.PLUG, _any_of("plug|socket|outlet|power|relay")),
+    (Kind.MOTION, _MOTION),
+    (Kind.WINDOW, _any_of("window|skylight")),
+    (Kind.PILLBOX, _any_of("pill(?: ?box)?|medicine|medication|med|dosette")),
+    (Kind.FRIDGE, _any_of("fridge|refrigerator|freezer")),
+    (Kind.CUPBOARD, _any_of("cupboard|cabinet|drawer|wardrobe|closet|(?:pantry|larder) door")),
+    (Kind.TOILET, _any_of("flush|cistern|toilet (?:seat|lid)")),
+    (Kind.APPLIANCE, _any_of("kettle|microwave|toaster|hob|stove|cooker|cooktop|oven|coffee|tap|faucet")),
+    (Kind.DOOR, _DOOR),
+    (Kind.PRESENCE, _any_of("presence|radar|mm ?wave|mat|mattress|bed(?! room)|chair|armchair|sofa|couch|seat")),
+    (Kind.APPLIANCE, _any_of("shower(?! room)")),
+    (Kind.BUTTON, _any_of("button")),
+    (Kind.PLUG, _any_of("switch")),
+)
+
+_ENTITY_ID = re.compile(r"([a-z_]+)\.(\w+)")
+_SENSING_DOMAINS = ("sensor", "binary_sensor", "event")
+# Anything in these Home Assistant domains can be switched by an automation.
+_DOMAINS = {"light": Kind.LIGHT, "switch": Kind.PLUG} | dict.fromkeys(
+    re.findall(
+        r"\w+",
+        "alarm_control_panel automation button calendar camera climate counter cover device_tracker fan group "
+        "humidifier image input_boolean input_button input_datetime input_number input_select input_text lawn_mower "
+        "lock media_player number person remote scene schedule script select siren sun timer update vacuum valve "
+        "water_heater weather zone",
+    ),
+    Kind.OTHER,
+)
+# Home Assistant device classes that the words above do not settle.
+_DEVICE_CLASSES = {"garage_door": Kind.DOOR, "opening": Kind.DOOR} | dict.fromkeys(
+    ("battery_charging", "cold", "heat", "moving", "pressure", "safety", "timestamp", "vibration", "water", "enum"),
+    Kind.OTHER,
+)
+_THINGS_THAT_OPEN = (Kind.INNER_DOOR, Kind.FRIDGE, Kind.CUPBOARD, Kind.PILLBOX, Kind.WINDOW)
+_TEMPERATURE_UNITS = {"c": "C", "cel": "C", "celsius": "C", "℃": "C", "f": "F", "fahrenheit": "F", "℉": "F"} | {
+    "k": "K",
+    "kelvin": "K",
+}
+
+
+def sensor_key(name: str) -> str:
+    """What two spellings of one sensor's name have in common."""
+    return " ".join(name.split()).casefold()
+
+
+def words_of(name: str) -> str:
+    """The lower-case words of a name in any style: ``BedroomADoor`` gives ``bedroom a door``."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", name.replace("₂", "2"))
+    return " ".join(re.findall(r"[^\W\d_]+|\d+", spaced)).casefold()
+
+
+def temperature_scale(unit: str | None) -> str | None:
+    """``C``, ``F`` or ``K``, or None for any other unit."""
+    return _TEMPERATURE_UNITS.get(re.sub(r"deg(rees?)?|[°º\s\[\]_]", "", (unit or "").lower()))
+
+
+def room_type_of(room: str) -> RoomType:
+    return _find_room(words_of(room))[1]
+
+
+@lru_cache(maxsize=4096)
+def guess_sensor(
+    name: str,
+    kind: str | None = None,
+    room: str | None = None,
+    unit: str | None = None,
+    *,
+    reports: Reports = Reports.ACTIVATIONS,
+) -> Sensor:
+    """Describe a sensor from its name, and from whatever else its file says about it.
+
+    >>> sensor = guess_sensor("Fridge Door")
+    >>> sensor.kind.value, sensor.room
+    ('fridge', 'kitchen')
+    """
+    entity = _ENTITY_ID.fullmatch(name.strip().lower())
+    domain = entity[1] if entity and (entity[1] in _DOMAINS or entity[1] in _SENSING_DOMAINS) else ""
+    words = words_of(name.partition(".")[2] if domain else name)
+    unit = (unit or "").strip()
+    place, room_type = (sensor_key(room.replace("_", " ")), room_type_of(room)) if room else _find_room(words)
+
+    guess = _guess_kind(words, domain, unit, reports)
+    given = _given_kind(kind, guess, domain, unit) if kind else None
+    found = given or guess
+    if found is Kind.TEMPERATURE and not _is_room_air(words, room_type):
+        found = Kind.OTHER
+    if not room and found is Kind.DOOR and room_type is RoomType.OUTSIDE:
+        place, room_type = "", RoomType.OTHER  # a garden door is a way out, not a thing in the garden
+    if not room and found is Kind.MOTION and not place and _DOOR.search(words) and _WAY_OUT.search(words):
+        place, room_type = "outside", RoomType.OUTSIDE  # usually a doorbell camera, which sees passers-by
+    return Sensor(name, found, place, room_type, guessed=found is not given)
+
+
+def _find_room(words: str) -> tuple[str, RoomType]:
+    for room_type, pattern in _ROOMS:
+        if match := pattern.search(words):
+            which = re.match(r" ([b-f2-9])\b", words[match.end() :])  # the first bedroom is just "bedroom"
+            return match[0] + (which[0] if which else ""), room_type
+    for room, pattern in _ROOM_OF_A_THING:
+        if pattern.search(words):
+            return _find_room(room)
+    return "", RoomType.OTHER
+
+
+def _without_rooms(words: str) -> str:
+    for _, pattern in _ROOMS:
+        words = pattern.sub("", words)
+    return words
+
+
+def _is_room_air(words: str, room_type: RoomType) -> bool:
+    things = re.sub(r"\b(bed|bath|shower) room|(ground|first|second|top) floor", "", words)
+    return room_type is not RoomType.OUTSIDE and not _NOT_ROOM_AIR.search(things)
+
+
+def _given_kind(kind: str, guess: Kind, domain: str, unit: str) -> Kind | None:
+    key = words_of(kind).replace(" ", "_")
+    given = Kind(key) if key in set(Kind) else _DEVICE_CLASSES.get(key) or _named_kind(words_of(kind))
+    # Home Assistant's classes are wider than our kinds: its `door` may be a fridge's, and its `gas` a meter.
+    wider = bool(domain) or key not in set(Kind)
+    if wider and given is Kind.DOOR and guess in _THINGS_THAT_OPEN:
+        return guess
+    if given in SAFETY_KINDS and unit:
+        return Kind.OTHER
+    if key in _DEVICE_CLASSES and given is Kind.OTHER and guess in SAFETY_KINDS:
+        return None  # a heat alarm has the class `heat`, and a help button often `safety`
+    if domain == "binary_sensor" and given is Kind.BATTERY:
+        return Kind.OTHER
+    return given
+
+
+def _named_kind(words: str) -> Kind | None:
+    """The kind that the words themselves name, if any."""
+    if _HOUSEKEEPING.search(words):
+        return Kind.OTHER
+    if _BATTERY.search(words) and not _TEMPERATURE.search(words):
+        return Kind.OTHER if _LOW.search(words) else Kind.BATTERY  # a low-battery flag is not a percentage
+    measures = _MEASURES.search(re.sub(r"\bcurrent temp|\b(upper|lower|ground) level", "", words))
+    if _TEMPERATURE.search(words) and not measures:
+        return Kind.TEMPERATURE
+    safety = next((kind for kind, pattern in _SAFETY if pattern.search(words)), None)
+    if measures:
+        # "Gas meter leak alarm" is an alarm, while "smoke alarm density" is a measure.
+        return safety if safety and _ALARM.search(words, measures.end()) else Kind.OTHER
+    everyday = next((kind for kind, pattern in _EVERYDAY if pattern.search(words)), None)
+    if safety and (everyday not in (Kind.LIGHT, Kind.PLUG, Kind.MOTION) or _ALARM.search(words)):
+        return safety
+    if safety in (Kind.HELP, Kind.FALL) and everyday is not Kind.LIGHT:
+        return safety
+    if everyday not in (Kind.LIGHT, Kind.PLUG) and _MACHINES.search(_without_rooms(words)):
+        return Kind.OTHER
+    if everyday is Kind.DOOR and _find_room(words)[0] and not _WAY_OUT.search(words):
+        return Kind.INNER_DOOR
+    if everyday is Kind.DOOR and re.search(r"\b(inner|internal|interior|inside)\b|(bed|bath) ?room", words):
+        return Kind.INNER_DOOR
+    return everyday
+
+
+def _guess_kind(words: str, domain: str, unit: str, reports: Reports) -> Kind:
+    if domain in _DOMAINS:
+        return _DOMAINS[domain]
+    named = _named_kind(words)
+    if temperature_scale(unit):
+        return Kind.OTHER if _MEASURES.search(words) and named is not Kind.TEMPERATURE else Kind.TEMPERATURE
+    if named is Kind.BATTERY:
+        return named if unit in ("", "%") and domain != "binary_sensor" else Kind.OTHER
+    if unit:
+        return Kind.PLUG if unit.lower() in ("w", "kw") else Kind.OTHER
+    if named is None:
+        only_a_room = bool(_find_room(words)[0]) and not _FILLER.sub("", _without_rooms(words)).strip()
+        moves = reports is Reports.ACTIVATIONS or (reports is Reports.STATES and only_a_room)
+        return Kind.MOTION if moves else Kind.OTHER
+    if reports is Reports.NUMBERS:
+        if named in CAUSED_BY_A_PERSON and named not in (Kind.MOTION, Kind.DOOR, Kind.INNER_DOOR):
+            return Kind.OTHER  # a fridge that reports 4.5 is not being opened
+        if named in (Kind.GAS, Kind.CARBON_MONOXIDE, Kind.LEAK) and not _ALARM.search(words):
+            return Kind.OTHER
+    return named
