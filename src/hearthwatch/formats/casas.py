@@ -11,8 +11,8 @@ from hearthwatch.model.guess import guess_sensor
 from hearthwatch.model.sensor import CAUSED_BY_A_PERSON, Kind
 
 _EVENT = re.compile(
-    r"""[\s"]*[\d/.-]{8,10}"?(?P<gap>[,;\t T])[ "]*\d\d?:\d\d[\d:.]*[ "]*
-    (?P<separator>[,;\t])[ "]*\w+[ "]*(?P=separator)[ "]*(?:ON|OFF|OPEN|CLOSED?)\b""",
+    r"""[\s"]*\d[\w /.-]{4,18}?"?(?P<gap>[,;\t T])[ "]*\d\d?:\d\d[\d:.]*[ "]*
+    (?P<separator>[,;\t])[^,;\t]+(?P=separator)[ "]*(?:ON|OFF|OPEN|CLOSED?)\b""",
     re.VERBOSE | re.IGNORECASE,
 )
 
@@ -27,6 +27,7 @@ def _recognises(data: bytes) -> bool:
 
 
 def _read(name: str, data: bytes) -> Table:
+    text.require_text(name, data)
     event = _first_event(data)
     assert event is not None
     separator = event["separator"]

@@ -46,6 +46,9 @@ def catalogue(tables: Sequence[Table]) -> Sensors:
     for table in tables:
         if "word" in table:
             _read_words(table, sensors)
+    if any("word" in table for table in tables):  # all of a person's rows may just have been skipped
+        left = {person for table in tables for person in table.rows["person"].unique()}
+        return {person: own for person, own in sensors.items() if person in left}
     return sensors
 
 

@@ -11,7 +11,7 @@ from hearthwatch.formats.table import Table, map_distinct
 DateOrder = Literal["dmy", "mdy"]
 
 _MONTHS = "january february march april may june july august september october november december"
-_NOISE = re.compile(r"\b(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?<=\d)(?:st|nd|rd|th)\b|\b(?:of|at)\b")
+_NOISE = re.compile(r"\b(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?<=\d)(?:st|nd|rd|th)\b|\bof\b")
 
 
 def parse_dates(table: Table, texts: pl.Series, lines: pl.Series, order: DateOrder | None) -> pl.Series:

@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 from hearthwatch.formats import text
 from hearthwatch.formats.table import Format, Table, match_columns, missing_column, require_columns
-from hearthwatch.model.errors import InputError
 
 
 class Header(NamedTuple):
@@ -26,12 +25,9 @@ def find_header(data: bytes) -> Header:
 
 
 def read_csv(name: str, data: bytes) -> Table:
+    text.require_text(name, data)
     header = find_header(data)
-    columns = match_columns(header.headings)
-    # The wrong kind of file explains missing columns better than a list of garbled headings does.
-    if missing_column(columns) and "\0" in text.decode(name, data):
-        raise InputError(f"{name}: a binary file, or not UTF-8 text. Give CSV, Parquet or JSON Lines.")
-    require_columns(f"{name}, line {header.line}", header.headings)
+    columns = require_columns(f"{name}, line {header.line}", header.headings)
     return text.read_cells(name, data, header.separator, header.line, len(header.headings), columns)
 
 

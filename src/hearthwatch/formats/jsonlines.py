@@ -1,5 +1,6 @@
 """Our own table as JSON Lines, or as one JSON array of objects."""
 
+import io
 import json
 import re
 from collections.abc import Iterable
@@ -15,13 +16,13 @@ _parse = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str).de
 
 
 def _read_lines(name: str, data: bytes) -> Table:
-    lines = enumerate(text.decode(name, data).split("\n"), 1)
+    lines = enumerate(io.StringIO(text.decode(name, data), newline=None), 1)
     return _tabulate(name, "line", ((number, _parse_or_none(line)) for number, line in lines if line.strip()))
 
 
 def _parse_or_none(line: str) -> object:
     try:
-        return _parse(line)
+        return _parse(line.rstrip().removesuffix(","))
     except (json.JSONDecodeError, RecursionError):
         return None
 
@@ -60,5 +61,7 @@ def _tabulate(name: str, row_word: str, items: Iterable[tuple[int, object]]) -> 
     return table
 
 
-JSON_LINES = Format("JSON Lines", lambda data: bool(re.match(rb'(\xef\xbb\xbf)?\s*\{\s*["}]', data)), _read_lines)
+JSON_LINES = Format(
+    "JSON Lines", lambda data: any(re.match(r'\s*\{\s*("|$)', line) for line in text.head(data)[:5]), _read_lines
+)
 JSON_ARRAY = Format("JSON", lambda data: bool(re.match(rb"(\xef\xbb\xbf)?\s*\[\s*[\[\]{]", data)), _read_array)

@@ -11,7 +11,7 @@ from hearthwatch.formats.table import Format
 from hearthwatch.formats.tihm import TIHM
 from hearthwatch.model.errors import InputError
 
-BUILT_IN = (PARQUET, JSON_LINES, JSON_ARRAY, TIHM, CASAS, CSV)
+BUILT_IN = (PARQUET, JSON_ARRAY, JSON_LINES, TIHM, CASAS, CSV)
 
 
 def _formats() -> Iterator[Format]:

@@ -24,6 +24,7 @@ HEADINGS = {
     "lon": ("lon", "lng", "long", "longitude"),
     "accuracy": ("accuracy", "acc", "gpsaccuracy"),
 }
+NAMES = ("person", "sensor", "kind", "likely_kind", "room", "unit")  # columns with few distinct values
 
 
 @dataclass

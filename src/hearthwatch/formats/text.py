@@ -7,7 +7,7 @@ from collections.abc import Mapping
 
 import polars as pl
 
-from hearthwatch.formats.table import Table
+from hearthwatch.formats.table import NAMES, Table
 from hearthwatch.model.errors import InputError
 
 SEPARATORS = ",;\t|"
@@ -33,6 +33,13 @@ def decode(name: str, data: bytes) -> str:
         raise InputError(
             f"{name}, line {line}: not UTF-8 text. Save it as 'CSV UTF-8', or give Parquet or JSON Lines."
         ) from error
+
+
+def require_text(name: str, data: bytes) -> None:
+    if not data.isascii():  # far quicker than decoding a large file, which Polars does again
+        decode(name, data)
+    if b"\0" in data[:100]:
+        raise InputError(f"{name}: a binary file, or not UTF-8 text. Give CSV, Parquet or JSON Lines.")
 
 
 def read_cells(name: str, data: bytes, separator: str, skip: int, width: int, columns: Mapping[str, int]) -> Table:
@@ -67,7 +74,8 @@ def _with_polars(data: bytes, separator: str, skip: int, columns: Mapping[str, i
                 truncate_ragged_lines=True,
             )
             .select(pl.col(str(position)).alias(column) for column, position in columns.items())
-            .collect()
+            .cast({column: pl.Categorical for column in NAMES if column in columns})  # saves memory, and so time
+            .collect(engine="streaming")
         )
     except pl.exceptions.PolarsError:
         return None

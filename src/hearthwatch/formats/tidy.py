@@ -5,7 +5,7 @@ from zoneinfo import ZoneInfo
 import polars as pl
 
 from hearthwatch.formats.dates import DateOrder
-from hearthwatch.formats.table import Table, map_distinct
+from hearthwatch.formats.table import NAMES, Table, map_distinct
 from hearthwatch.formats.times import read_times
 from hearthwatch.formats.values import numbers, read_values, to_celsius
 from hearthwatch.model.guess import Reports, guess_sensor, temperature_scale
@@ -13,7 +13,6 @@ from hearthwatch.model.sensor import Kind
 
 DEFAULT_PERSON = "resident"
 MAX_NAME_LENGTH = 200
-_NAMES = ("person", "sensor", "kind", "likely_kind", "room", "unit")
 
 
 def tidy_names(table: Table, person: str | None) -> None:
@@ -23,7 +22,7 @@ def tidy_names(table: Table, person: str | None) -> None:
         raise table.error("there are headings but no readings. Export the readings again.")
     if "sensor" not in table:
         table.put(sensor=pl.lit(None, pl.Categorical))
-    for column in _NAMES:
+    for column in NAMES:
         if column in table:
             table.put(**{column: _names(table, column)})
     if "person" not in table or table.rows["person"].null_count() == len(table.rows):
@@ -57,9 +56,16 @@ def _trim(text: str) -> str | None:
 
 
 def _drop_empty_rows(table: Table) -> None:
-    empty = pl.all_horizontal(pl.exclude("line").is_null())
-    if all(column.has_nulls() for column in table.rows.drop("line")):
-        table.rows = table.rows.filter(~empty)
+    cells = table.rows.drop("line")
+    # A line of spaces fills one cell at most, so most tables need no search.
+    if sum(not column.has_nulls() for column in cells) <= 1 and any(column.has_nulls() for column in cells):
+        filled = (
+            pl.col(name).cast(pl.String).str.contains(r"\S")
+            if dtype in (pl.String, pl.Categorical)
+            else pl.col(name).is_not_null()
+            for name, dtype in cells.schema.items()
+        )
+        table.rows = table.rows.filter(pl.any_horizontal(filled))
 
 
 def _names(table: Table, column: str) -> pl.Series:

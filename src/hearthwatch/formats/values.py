@@ -23,7 +23,7 @@ _STATES = dict.fromkeys(
     _phrases(
         "off close closed shut false no clear cleared inactive idle normal ok okay safe standby still vacant "
         "unoccupied absent released release not_detected undetected no_motion no_movement not_occupied not_present "
-        "out_of_bed"
+        "out_of_bed good fine quiet silent"
     ),
     0.0,
 )
@@ -64,6 +64,13 @@ def _number(text: str) -> float | None:
         return None
 
 
+def _words(text: str) -> str | None:
+    if not text.strip(' \t\u00a0"'):
+        return None
+    plain = words_of(text.lower())  # "NaN" is one word, though "NoMotion" is two
+    return plain if plain in _STATES or plain in _NO_READING else words_of(text)
+
+
 def read_values(table: Table) -> None:
     """Make ``value`` a number. A word whose meaning depends on the sensor is left in ``word``."""
     written = table.rows["value"]
@@ -73,7 +80,7 @@ def read_values(table: Table) -> None:
         return
     words = map_distinct(
         written.cast(pl.String).set(value.is_not_null(), None),
-        lambda text: words_of(text) if text.strip() else None,
+        _words,
         pl.Categorical,
     )
     state = map_distinct(words, _STATES.get, pl.Float64)
@@ -83,12 +90,15 @@ def read_values(table: Table) -> None:
 
 def meaning(word: str, sensor: Sensor) -> tuple[float | None, Kind | None]:
     """The value of an unusual word from this sensor, if any, and the hazard if it is not the sensor's own kind."""
-    if _HOUSEKEEPING.search(word):
+    hazard = next((kind for kind, pattern in _HAZARDS if pattern.search(word)), None)
+    if _HOUSEKEEPING.search(word) and not (hazard and re.search(r"\blow battery|\bbattery low", word)):
+        return None, None  # but a flat battery reported beside smoke does not cancel the smoke
+    # "0 ppm" is no alarm, but Home Assistant logs the press of a button as its time.
+    if word[0].isdigit() and sensor.kind is not Kind.HELP:
         return None, None
     value = 0.0 if _OVER.search(word) else 1.0
     if sensor.kind in SAFETY_KINDS:
         return value, None  # a false alarm is better than a lost one
-    hazard = next((kind for kind, pattern in _HAZARDS if pattern.search(word)), None)
     if hazard and sensor.guessed:
         return value, hazard
     # Kept, in case the settings say that this is a safety sensor.

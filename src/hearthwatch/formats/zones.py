@@ -69,9 +69,9 @@ def place(rows: pl.DataFrame, zone: ZoneInfo) -> pl.Series:
     changes = list(_changes(zone, first, last))
     offsets = pl.Series([changes[0].before if changes else _offset(zone, first), *(c.after for c in changes)])
     if not changes:
-        return wall - offsets[0]
+        return wall - int(offsets[0])
     ends = pl.Series([change.at + max(change.before, change.after) for change in changes])
-    times = wall - offsets.gather(ends.search_sorted(wall, side="right"))
+    times: pl.Series = wall - offsets.gather(ends.search_sorted(wall, side="right"))
     for change in changes:
         if change.after < change.before and len(late := _second_pass(rows, change)):
             times = times.scatter(late, wall.gather(late) - change.after)

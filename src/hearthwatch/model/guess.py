@@ -5,6 +5,7 @@ So the words for machines and housekeeping are tried first, and doubt ends in ``
 """
 
 import re
+import unicodedata
 from enum import Enum, auto
 from functools import lru_cache
 
@@ -87,7 +88,7 @@ _WAY_OUT = _any_of(
 _SAFETY = (
     (Kind.SMOKE, _any_of("smoke|fire(?! (?:tv|stick|door|place|exit))|heat (?:alarm|detector)")),
     (Kind.CARBON_MONOXIDE, _any_of("co(?! 2)|monoxide")),
-    (Kind.GAS, _any_of("gas(?! (?:hob|stove|cooker|oven|boiler|heater|heating))|methane|lpg")),
+    (Kind.GAS, _any_of("gas(?! (?:hob|stove|cooker|oven|boiler|heater|heating))|methane|lpg", "gas .*(?:leak|alarm)")),
     (Kind.LEAK, _any_of("leak|leakage|flood|moisture|water (?:alarm|detector|sensor)")),
     (Kind.FALL, _any_of("fall|fallen")),
     (Kind.HELP, _any_of("help|sos|panic|pendant(?! (?:light|lamp))|emergency(?! (?:light|exit|door))|pull ?cord")),
@@ -137,12 +138,12 @@ _TEMPERATURE_UNITS = {"c": "C", "cel": "C", "celsius": "C", "℃": "C", "f": "F"
 
 def sensor_key(name: str) -> str:
     """What two spellings of one sensor's name have in common."""
-    return " ".join(name.split()).casefold()
+    return " ".join(unicodedata.normalize("NFKC", name).split()).casefold()
 
 
 def words_of(name: str) -> str:
     """The lower-case words of a name in any style: ``BedroomADoor`` gives ``bedroom a door``."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", name.replace("₂", "2"))
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", unicodedata.normalize("NFKC", name))
     return " ".join(re.findall(r"[^\W\d_]+|\d+", spaced)).casefold()
 
 
