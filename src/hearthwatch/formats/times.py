@@ -17,7 +17,8 @@ _SPREADSHEET_1970 = 25_569  # spreadsheets count days from 1899-12-30
 
 _ISO = re.compile(r"\d{4}-\d\d-\d\d([T ])\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:?\d\d)?")
 _SPELT = (
-    r"^(?<date>.{6,}?)(?: at)?[\s,t_]+(?<hour>\d\d?)[:.](?<minute>[0-5]\d)(?:[:.](?<second>[0-5]\d|60)(?:[.,](?<part>\d+))?)?"
+    r"^(?<date>.{6,}?)(?: at)?[\s,t_]+(?<hour>\d\d?)[:.](?<minute>[0-5]\d)"
+    r"(?:[:.](?<second>[0-5]\d|60)(?:[.,](?<part>\d+))?)?"
     r"\s*(?:(?<half>[ap])\.?m\.?)?\s*(?<utc>z|utc|gmt)?\s*"
     r"(?:(?<sign>[+-])(?<hours>[01]?\d)(?::?(?<minutes>[0-5]\d))?)?(?:\s*(?:utc|\[.*\]|\(.*\)))?$"
 )
