@@ -30,3 +30,59 @@ class Level(StrEnum):
     @property
     def rank(self) -> int:
         return list(Level).index(self)
+
+
+class Outcome(StrEnum):
+    RESOLVED = "resolved"
+    NEW_NORMAL = "new normal"
+    CHANGED_AGAIN = "changed again"  # a later alert takes over
+
+
+@dataclass(frozen=True, slots=True)
+class Shift:
+    """Evidence that a daily measure has moved, in the measure's own unit."""
+
+    measure: str
+    recent: float
+    usual: float
+    days: int
+    score: float  # 1 is just enough to tell a carer, at the default setting
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    episode: str  # findings with the same name belong to one episode, until it has an `Ending`
+    cause: str  # chooses the wording
+    topic: Topic
+    level: Level
+    at: float
+    since: float
+    sensor: str | None = None
+    amount: float | None = None  # such as a temperature, or a usual length of time
+    shifts: tuple[Shift, ...] = ()  # strongest first
+    abrupt: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Ending:
+    episode: str
+    at: float
+    outcome: Outcome = Outcome.RESOLVED
+
+
+@dataclass(frozen=True, slots=True)
+class Alert:
+    """An alert as it stood when it opened, rose in level or closed."""
+
+    id: str
+    person: str
+    topic: Topic
+    level: Level
+    raised_at: float
+    message: str
+    since: float
+    also: tuple[Topic, ...] = ()
+    measures: tuple[str, ...] = ()
+    sensor: str | None = None
+    closed_at: float | None = None
+    outcome: Outcome | None = None

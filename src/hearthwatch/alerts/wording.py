@@ -1,0 +1,125 @@
+"""A message says what changed, by how much, against what, since when, and what to do. It never diagnoses."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from hearthwatch.model.alert import Finding, Level, Shift, Topic
+from hearthwatch.model.clock import DAY, MINUTE
+from hearthwatch.model.context import Context
+from hearthwatch.timeline.measures import BY_NAME, Measure
+
+_EITHER = "They may need help, or the sensors may have lost power or their connection."
+_CHECK = "Call or visit now."
+LIVE = {
+    "silent": f"No sign of life for {{length}}, since {{since}}, last {{where}}; that is unusually long. {_EITHER} {_CHECK}",
+    "not_up": f"Not up yet: no sign of life for {{length}}, since {{since}}, last {{where}}. {_EITHER} {_CHECK}",
+    "bathroom": f"Last sensed {{where}}, at {{since}}, and nowhere else in the {{length}} since. {_EITHER} {_CHECK}",
+    "confined": "Sensed only {where} for {length}, since {since}; that is unusually long. "
+    f"They may be unable to get up, or the sensor there may be firing by itself. {_CHECK}",
+    "night_exit": "An outside door ({sensor}) was used at {since}, when they are usually asleep, and nothing has "
+    f"moved indoors since. They may have gone out. {_CHECK}",
+    "not_back": "Out and not back: no sign of life for {length}, since an outside door ({sensor}) was used at "
+    "{since}{longest}. {find} If the absence was planned, mark them as away.",
+    "smoke": "The smoke alarm ({sensor}) went off at {since}. Call them now, and the fire service if in any doubt.",
+    "gas": "The gas alarm ({sensor}) went off at {since}. Get them outside, and call the gas emergency number.",
+    "carbon_monoxide": "The carbon monoxide alarm ({sensor}) went off at {since}. "
+    "Get them into fresh air, and call the emergency services.",
+    "leak": f"Water was sensed ({{sensor}}) at {{since}}. A tap may be running, and the floor slippery. {_CHECK}",
+    "fall": "The fall sensor ({sensor}) went off at {since}. Call now, and send help if there is no answer.",
+    "help": "The help button ({sensor}) was pressed at {since}. Call now, and send help if there is no answer.",
+    "cold": "It is {amount:.0f} °C {where}, and has been below {limits.coldest_c:g} °C since {since}. "
+    "Check the heating, and that they are warm, {when}.",
+    "hot": "It is {amount:.0f} °C {where}, and has been above {limits.hottest_c:g} °C since {since}. "
+    "Check that they are cool and drinking, {when}.",
+    "battery": "A battery ({sensor}) is down to {amount:.0f}%. Replace it this week.",
+    "dead": "The sensor {sensor} has been silent since {since}, while life has gone on elsewhere in the home. "
+    "Check its battery and position. If it works, ask why that spot is no longer used.",
+    "fading": "The sensor {sensor} has missed most of what goes on around it since {since}. "
+    "Check its battery, and that nothing covers it.",
+    "stuck": "The sensor {sensor} has been on without a break since {since}, so it is not counted as a sign of life. "
+    "Check it, or restart it.",
+    "chattering": "The sensor {sensor} has been firing as no person would since {since}, so it is not counted as a "
+    "sign of life. Check it, and what it points at.",
+    "link_down": "The link to the home's sensors has been down since {since}, so nothing can be noticed. "
+    "Check the power and the network, and call to see that all is well.",
+}
+ADVICE = {
+    Topic.NIGHT: "Ask how the night went, and tell the doctor if it goes on.",
+    Topic.SLEEP: "Ask how they are sleeping, and tell the doctor if it goes on.",
+    Topic.BATHROOM: "Worth telling the doctor.",
+    Topic.KITCHEN: "Check how they are eating and drinking.",
+    Topic.OUTINGS: "Ask whether something has changed.",
+    Topic.ACTIVITY: "Ask how they feel, and tell the doctor if it goes on.",
+}
+ABRUPT_ADVICE = "Several things changed at once: seek medical advice today."
+DECLINE_ADVICE = "It has come on slowly. Worth raising at the next appointment."
+
+
+def message_for(findings: Sequence[Finding], context: Context) -> str:
+    first = findings[0]
+    if not first.shifts:
+        return _live(first, context)
+    advice = DECLINE_ADVICE if first.cause == "decline" else ADVICE[first.topic]
+    if any(finding.abrupt for finding in findings):
+        advice = ABRUPT_ADVICE
+    return " ".join([*(_change(finding, context) for finding in findings), advice])
+
+
+def duration(minutes: float) -> str:
+    hours, rest = divmod(round(minutes / 5) * 5 if minutes >= 30 else round(minutes), 60)
+    if hours >= 48:
+        return f"{round(hours / 24)} days"
+    return f"{hours} h {rest} min" if hours and rest else f"{hours} h" if hours else f"{rest} min"
+
+
+def _live(finding: Finding, context: Context) -> str:
+    since, now = (datetime.fromtimestamp(time, context.zone) for time in (finding.since, finding.at))
+    sensor = context.sensors.get(finding.sensor or "")
+    urgent = finding.level is Level.URGENT
+    return LIVE[finding.cause].format(
+        since=f"{since:%H:%M}" + ("" if since.date() == now.date() else f" on {_date(finding, context)}"),
+        length=duration((finding.at - finding.since) / MINUTE),
+        sensor=finding.sensor,
+        where=f"in the {sensor.room}" if sensor and sensor.room else f"at {finding.sensor}",
+        amount=finding.amount,
+        longest=f"; their longest outings last {duration(finding.amount / MINUTE)}" if finding.amount else "",
+        find="Find out where they are now." if urgent else "Call to see where they are.",
+        when="now" if urgent else "today",
+        limits=context.limits,
+    )
+
+
+def _date(finding: Finding, context: Context) -> str:
+    since = datetime.fromtimestamp(finding.since, context.zone)
+    age = finding.at - finding.since
+    return f"{since:%A}" if age < 6 * DAY else f"{since.day} {since:%B}" + (f" {since.year}" if age > 300 * DAY else "")
+
+
+def _change(finding: Finding, context: Context) -> str:
+    shift = _plainest(finding.shifts)
+    measure = BY_NAME[shift.measure]
+    recent, usual = _amounts(measure, shift)
+    what = measure.phrase.format(recent)
+    if finding.cause == "decline":
+        return f"{what} in the last six weeks; {usual} before {_date(finding, context)}."
+    if shift.days > 1:
+        return f"{what} since {_date(finding, context)}; usually {usual}."
+    once = what.replace(" a night", "").replace(" a day", "")
+    return f"{once} {'last night' if measure.at_night else 'yesterday'}; usually {usual}."
+
+
+def _plainest(shifts: Sequence[Shift]) -> Shift:
+    """A headline measure is easier to picture than the ratio that may have shown the change best."""
+    clear = (shift for shift in shifts if BY_NAME[shift.measure].headline and shift.score >= 0.5)
+    return next(clear, shifts[0])
+
+
+def _amounts(measure: Measure, shift: Shift) -> list[str]:
+    values = (shift.recent, shift.usual)
+    if measure.unit == "clock":
+        return ["{:02}:{:02}".format(*divmod(round(value * 12) * 5 % 1440, 60)) for value in values]
+    close = abs(shift.recent - shift.usual) < 2
+    if measure.unit == "minutes" and not close:
+        return [duration(value) for value in values]
+    unit = {"minutes": " min", "percent": "%"}.get(measure.unit, "")
+    return [f"{round(value, 1 if close else 0):g}{unit}" for value in values]

@@ -1,0 +1,80 @@
+"""The main job: from files or data frames to alerts, days and the evidence. Nothing is stored."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+from zoneinfo import ZoneInfo
+
+import polars as pl
+
+from hearthwatch import formats
+from hearthwatch.analysis.people import split_people
+from hearthwatch.analysis.replay import replay
+from hearthwatch.analysis.results import Analysis
+from hearthwatch.model.context import Context
+from hearthwatch.model.errors import InputError
+
+if TYPE_CHECKING:
+    from hearthwatch.model.settings import Settings
+
+__all__ = ["Analysis", "analyse"]
+
+Source = str | PathLike[str] | pl.DataFrame
+BUDGETS = (0.1, 30.0)
+
+
+def analyse(
+    sources: Source | Sequence[Source],
+    tz: str | None = None,
+    *,
+    person: str | None = None,
+    settings: str | PathLike[str] | None = None,
+    date_order: Literal["dmy", "mdy"] | None = None,
+    alerts_per_month: float | None = None,
+    simulated: bool = False,
+    progress: Callable[[int, int], None] | None = None,
+) -> Analysis:
+    """Replays each person up to their own last reading.
+
+    `sources` are paths, or Polars or pandas data frames in our own table's layout. `tz` is the person's zone.
+    `progress` is told how many people are done, and how many there are. Bad input raises `InputError`.
+    """
+    if alerts_per_month is not None and not BUDGETS[0] <= alerts_per_month <= BUDGETS[1]:
+        raise InputError(
+            f"Alerts a month must lie between {BUDGETS[0]:g} and {BUDGETS[1]:g}, not {alerts_per_month:g}."
+        )
+    chosen = _load(settings)
+    zone_name = tz or (chosen.zone if chosen else None)
+    given = formats.parse_zone(zone_name) if zone_name else None
+    listed = sources if isinstance(sources, list | tuple) else [sources]
+    recording = formats.read([_as_source(source) for source in listed], given, person, date_order)
+    zone = given or ZoneInfo("UTC")
+    warnings = chosen.unmatched(recording.sensors) if chosen else []
+    if given is None:
+        warnings.append("No time zone was given, so days and nights are placed in UTC. Give one with --tz.")
+    replays = []
+    for one in split_people(recording.readings):
+        context = Context(one.name, zone, recording.sensors.get(one.name, {}))
+        if chosen:
+            sensors = chosen.sensors_for(one.name, context.sensors)
+            context = Context(one.name, zone, sensors, chosen.limits_for(one.name), chosen.marks_for(one.name, zone))
+        if alerts_per_month is not None:
+            context = replace(context, limits=replace(context.limits, alerts_per_month=alerts_per_month))
+        replays.append(replay(one, context))
+        if progress:
+            progress(len(replays), max(len(replays), len(recording.sensors)))
+    return Analysis(zone, simulated, recording.files, warnings, replays)
+
+
+def _load(path: str | PathLike[str] | None) -> "Settings | None":
+    if path is None:
+        return None
+    from hearthwatch.model.settings import load_settings  # Pydantic is slow to import
+
+    return load_settings(Path(path))
+
+
+def _as_source(source: Any) -> Path | pl.DataFrame:
+    return Path(source) if isinstance(source, str | PathLike) else pl.DataFrame(source)

@@ -1,0 +1,63 @@
+"""From one table of readings to each person's own columns, in order and without duplicates."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from hearthwatch.model.readings import Readings
+
+
+class Person(NamedTuple):
+    name: str
+    readings: Readings  # from sensors; fixes count only towards the period and the total
+    first_at: float
+    last_at: float
+    total: int
+    duplicates: int
+
+
+def split_people(table: pl.DataFrame) -> Iterator[Person]:
+    codes = table["person"].to_physical().to_numpy()
+    if not len(codes):
+        return
+    starts = np.flatnonzero(codes[1:] != codes[:-1]) + 1
+    if len(np.unique(codes[np.append(0, starts)])) <= len(starts):  # people are interleaved
+        order = np.argsort(codes.astype(np.min_scalar_type(codes.max())), kind="stable")
+        table, starts = (
+            table.select("person", "time", "sensor", "value")[order],
+            np.flatnonzero(np.diff(codes[order])) + 1,
+        )
+    firsts, ends = [0, *starts.tolist()], [*starts.tolist(), len(codes)]
+    micros, values = table["time"].to_physical().to_numpy(), table["value"].to_numpy()
+    sensors = table["sensor"].to_physical().cast(pl.Int32).fill_null(-1).to_numpy()
+    known = table["sensor"].drop_nulls().unique()
+    names = dict(zip(known.to_physical().to_list(), known.to_list(), strict=True))
+    for name, first, end in sorted(zip(table["person"][firsts].to_list(), firsts, ends, strict=True)):
+        yield _person(name, micros[first:end], sensors[first:end], values[first:end], names)
+
+
+def _person(
+    name: str, micros: NDArray[np.int64], codes: NDArray[np.int32], values: NDArray[np.float64], names: dict[int, str]
+) -> Person:
+    first, last, total = int(micros.min()), int(micros.max()), len(micros)
+    if codes.min() < 0:
+        sensed = codes >= 0
+        micros, codes, values = micros[sensed], codes[sensed], values[sensed]
+    used = sorted(np.flatnonzero(np.bincount(codes)).tolist(), key=names.__getitem__)
+    numbers = np.zeros(max(used, default=0) + 1, np.int64)
+    numbers[used] = np.arange(len(used))
+    sensors = numbers[codes]
+    # Ties go by sensor name, so that the order of rows and files does not matter.
+    keys = (micros - first) * len(used) + sensors
+    order = keys.argsort(kind="stable")
+    tied = np.flatnonzero(np.diff(keys[order]) == 0) + 1
+    if len(tied):
+        near = np.union1d(tied - 1, tied)
+        pairs = np.column_stack((keys[order[near]], values[order[near]].view(np.int64)))
+        order = np.delete(order, np.delete(near, np.unique(pairs, axis=0, return_index=True)[1]))
+    readings = Readings(micros[order] / 1e6, sensors[order], values[order], tuple(names[code] for code in used))
+    duplicates = len(micros) - len(order)
+    return Person(name, readings, first / 1e6, last / 1e6, total - duplicates, duplicates)

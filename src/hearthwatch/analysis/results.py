@@ -1,0 +1,142 @@
+"""What an analysis found, as data frames that are built when first asked for."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+from zoneinfo import ZoneInfo
+
+import numpy as np
+import polars as pl
+
+from hearthwatch.analysis.replay import Replay
+from hearthwatch.formats import FileSummary
+from hearthwatch.model.arrays import Floats
+from hearthwatch.model.timeline import Status
+from hearthwatch.timeline.columns import ACTIVATION, ROLE, SENSOR, TIME
+from hearthwatch.timeline.days import WELL_COVERED
+from hearthwatch.timeline.measures import MEASURES, from_scale
+
+BAND = 2.0  # spreads on either side of the usual level
+_TEXT, _COUNT, _TEXTS = pl.String, pl.Int64, pl.List(pl.String)
+_TIME = pl.Float64  # in a schema here: seconds, which become zoned times
+
+
+@dataclass(frozen=True)
+class Analysis:
+    zone: ZoneInfo
+    simulated: bool
+    files: list[FileSummary]
+    warnings: list[str]
+    _replays: list[Replay]
+
+    @cached_property
+    def people(self) -> pl.DataFrame:
+        schema = {"person": _TEXT, "first_at": _TIME, "last_at": _TIME, "readings": _COUNT, "duplicates": _COUNT}
+        schema |= {"days": _COUNT, "covered_days": _COUNT, "learning": pl.Boolean}
+        rows = []
+        for person, _, _, days, _, learning in self._replays:
+            covered = sum(day.coverage >= WELL_COVERED and day.status is not Status.AWAY for day in days)
+            period = (person.first_at, person.last_at)
+            rows.append((person.name, *period, person.total, person.duplicates, len(days), covered, learning))
+        return self._frame(rows, schema)
+
+    @cached_property
+    def sensors(self) -> pl.DataFrame:
+        schema = {"person": _TEXT, "sensor": _TEXT, "kind": _TEXT, "room": _TEXT, "guessed": pl.Boolean}
+        schema |= {"shows_life": pl.Boolean, "readings": _COUNT, "first_at": _TIME, "last_at": _TIME}
+        rows = []
+        for replay in self._replays:
+            readings = replay.person.readings
+            first, last = np.full((2, len(readings.names)), [[np.inf], [-np.inf]])
+            np.minimum.at(first, readings.sensor, readings.time)
+            np.maximum.at(last, readings.sensor, readings.time)
+            heard = zip(np.bincount(readings.sensor).tolist(), first.tolist(), last.tolist(), strict=True)
+            for name, facts in zip(readings.names, heard, strict=True):
+                sensor = replay.context.sensors[name]
+                described = (sensor.kind.value, sensor.room, sensor.guessed, sensor.shows_life)
+                rows.append((replay.person.name, name, *described, *facts))
+        return self._frame(rows, schema)
+
+    @cached_property
+    def alerts(self) -> pl.DataFrame:
+        """A row each time an alert opens or rises in level."""
+        schema: dict[str, Any] = {"id": _TEXT, "person": _TEXT, "topic": _TEXT, "level": _TEXT, "raised_at": _TIME}
+        schema |= {"message": _TEXT, "also": _TEXTS, "since": _TIME, "closed_at": _TIME, "outcome": _TEXT}
+        schema |= {"measures": _TEXTS, "sensor": _TEXT}
+        changes = [alert for replay in self._replays for alert in replay.alerts]
+        endings = {a.id: (a.closed_at, a.outcome.value) for a in changes if a.outcome}
+        rows = [
+            (
+                *(a.id, a.person, a.topic.value, a.level.value, a.raised_at, a.message, [t.value for t in a.also]),
+                *(a.since, *endings.get(a.id, (None, None)), list(a.measures), a.sensor),
+            )
+            for a in changes
+            if not a.outcome
+        ]
+        return self._frame(rows, schema)
+
+    @cached_property
+    def days(self) -> pl.DataFrame:
+        rows = [
+            (r.person.name, d.number, d.status.value, d.coverage, d.movements) for r in self._replays for d in r.days
+        ]
+        head = pl.DataFrame(rows, ["person", "date", "status", "coverage", "movements"], orient="row")
+        values = pl.DataFrame(self._values, [measure.name for measure in MEASURES], orient="row")
+        return head.select(
+            "person",
+            pl.col("date").cast(pl.Date),
+            pl.col("coverage").round(3),
+            "status",
+            pl.col("movements").fill_nan(None).cast(_COUNT),
+            *(pl.lit(None, _COUNT).alias(name) for name in ("fixes", "distance_m", "max_from_home_m", "steps")),
+        ).hstack(values.fill_nan(None).select(pl.all().round(2)))
+
+    @cached_property
+    def bands(self) -> pl.DataFrame:
+        """Each measure on each day, beside what was usual then."""
+        unknown = np.full((len(MEASURES), 2), np.nan)
+        baselines = np.array([unknown if d.baseline is None else d.baseline for r in self._replays for d in r.days])
+        usual, reach = baselines[..., 0], BAND * baselines[..., 1]
+        levels = {"usual": usual, "low": usual - reach, "high": usual + reach}
+        numbers = {"value": self._values} | {name: from_scale(level) for name, level in levels.items()}
+        names = pl.DataFrame({"measure": [measure.name for measure in MEASURES]})
+        keys = self.days.select("person", "date").join(names, how="cross", maintain_order="left_right")
+        return keys.with_columns(pl.Series(name, table.ravel(), nan_to_null=True) for name, table in numbers.items())
+
+    @cached_property
+    def spans(self) -> pl.DataFrame:
+        rows = [
+            (replay.person.name, span.what.value, span.sensor, span.start, span.end)
+            for replay in self._replays
+            for day in replay.days
+            for span in day.spans
+        ]
+        schema = {"person": _TEXT, "what": _TEXT, "sensor": _TEXT, "start": _TIME, "end": _TIME}
+        return self._frame(rows, schema).sort("person", "start", "what", "sensor")
+
+    @cached_property
+    def activations(self) -> pl.DataFrame:
+        """The signs of life that are left after cleaning."""
+        times, rows, offset = [], [], 0
+        for replay in self._replays:
+            signs = np.concatenate(replay.signs)
+            signs = signs[signs[:, ROLE] == ACTIVATION]
+            times.append(signs[:, TIME])
+            rows.append(signs[:, SENSOR].astype(np.int64) + offset)
+            offset += len(replay.person.readings.names)
+        described = self.sensors.select("person", "sensor", "room", "kind")[np.concatenate(rows)]
+        timed = described.with_columns(time=pl.Series(np.concatenate(times)))
+        return timed.select("person", self._zoned("time"), "sensor", "room", "kind")
+
+    @cached_property
+    def _values(self) -> Floats:
+        return np.array([day.values for replay in self._replays for day in replay.days])
+
+    def _zoned(self, column: str) -> pl.Expr:
+        micros = (pl.col(column) * 1e6).round().cast(pl.Int64)
+        return micros.cast(pl.Datetime("us", "UTC")).dt.convert_time_zone(self.zone.key)
+
+    def _frame(self, rows: Iterable[Sequence[Any]], schema: Mapping[str, Any]) -> pl.DataFrame:
+        frame = pl.DataFrame(rows, schema, orient="row")
+        return frame.with_columns(self._zoned(name) for name, dtype in schema.items() if dtype is _TIME)

@@ -1,0 +1,75 @@
+"""The one protocol for detectors."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from hearthwatch.model.alert import Ending, Finding
+from hearthwatch.model.arrays import Floats
+from hearthwatch.model.clock import hour_of, offset_at
+from hearthwatch.model.context import Context, MarkKind
+from hearthwatch.model.readings import Readings
+from hearthwatch.model.timeline import Day, Lull
+from hearthwatch.timeline.home import Home
+from hearthwatch.timeline.timeline import Timeline
+
+Event = Finding | Ending
+
+
+class Passage(NamedTuple):
+    """What happened from `since` to `until`. No day closes inside a passage."""
+
+    since: float
+    until: float
+    readings: Readings
+    signs: Floats
+    lulls: list[Lull]  # those that ended, then those that go on
+
+    def due(self, lull: Lull, time: float) -> float:
+        """When a live monitor would act on a limit that this lull passes at `time`."""
+        return max(math.ceil(time), lull.known_at, self.since)
+
+    def reaches(self, lull: Lull, due: float) -> bool:
+        return due <= min(lull.end, self.until)
+
+
+class Closing(NamedTuple):
+    day: Day
+    now: float
+    comparison: Floats  # of the latest days with the baseline, as `methods.shift_scan.scan` gives it
+    bar: float  # the score that a learnt finding needs today to be worth a message
+
+
+class View(NamedTuple):
+    context: Context
+    home: Home
+    timeline: Timeline
+
+    def local(self, time: float) -> float:
+        return time + offset_at(time, self.context.zone)
+
+    def hour(self, time: float) -> float:
+        return hour_of(time, self.context.zone)
+
+    def marked_until(self, kind: MarkKind, time: float) -> float:
+        """`time`, or the end of the marks of this kind that cover it."""
+        for mark in sorted(self.context.marks, key=lambda mark: mark.start):
+            if mark.kind is kind and mark.start <= time and mark not in self.timeline.ended_marks:
+                time = max(time, mark.end)
+        return time
+
+
+@dataclass(slots=True)
+class Detector:
+    """A detector is a dataclass whose fields are all that it remembers; they are saved as JSON.
+
+    It reads no clock, and gives the same events however time is cut into passages.
+    """
+
+    deadline: float = math.inf  # when it must watch again, even if no reading comes
+
+    def watch(self, passage: Passage, view: View) -> list[Event]:
+        return []
+
+    def close_day(self, closing: Closing, view: View) -> list[Event]:
+        return []

@@ -1,0 +1,110 @@
+"""A daily measure that has moved, up or down, over one night, some days or weeks."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from hearthwatch.detectors import priors
+from hearthwatch.detectors.base import Closing, Detector, Event, View
+from hearthwatch.methods.compiled import compiled
+from hearthwatch.methods.shift_scan import FIRST, RECENT, USUAL, Z
+from hearthwatch.model.alert import Ending, Finding, Level, Outcome, Shift, Topic
+from hearthwatch.model.arrays import Flags, Floats, Ints
+from hearthwatch.model.clock import DAY_STARTS, time_at
+from hearthwatch.timeline.history import DAYS_KEPT, WINDOWS, Episode, History
+from hearthwatch.timeline.measures import MEASURES, TOPIC_ROWS, from_scale
+
+SETTLES_AFTER = 21  # days after it was told, a change that has lasted is the new normal
+ABRUPT_DAYS = 3
+ABRUPT_SCORE = 1.0
+MOVED = 2.0  # the z-score at which a measure is taken to share in a change of its topic
+AGAIN = 1.15
+
+
+@compiled
+def _scores(z: Floats, up: Floats, down: Floats, pairs: Ints, pair_needed: Floats) -> Floats:
+    """For each measure and window, the z-score as a share of what it needs."""
+    scores = np.zeros(z.shape)
+    for row in range(z.shape[0]):
+        for w in range(z.shape[1]):
+            if not np.isnan(z[row, w]):
+                scores[row, w] = max(z[row, w] / up[row, w], -z[row, w] / down[row, w])
+    for n in range(len(pairs)):
+        for w in range(z.shape[1]):
+            together = (z[pairs[n, 0], w] + z[pairs[n, 1], w]) / np.sqrt(2) / pair_needed[n, w]
+            for row in pairs[n]:
+                if z[row, w] > 1 and together > scores[row, w]:
+                    scores[row, w] = together
+    return scores
+
+
+@dataclass(slots=True)
+class Change(Detector):
+    def close_day(self, closing: Closing, view: View) -> list[Event]:
+        now, bar = closing.now, closing.bar
+        history = view.timeline.history
+        events: list[Event] = []
+        for topic in list(history.changing):
+            if outcome := _conclude(history.changing[topic], history):
+                events.append(Ending(f"change {topic}", now, outcome))
+                del history.changing[topic]
+        found = closing.comparison
+        scores = _scores(found[:, :, Z], priors.NEEDED_UP, priors.NEEDED_DOWN, priors.PAIR_ROWS, priors.PAIR_NEEDED)
+        if scores.max() < min(bar, ABRUPT_SCORE):
+            return events
+        if doubtful := view.timeline.health.doubtful:  # wait until it is clear whether the sensor works
+            scores[view.timeline.leans_on(doubtful, view.home)] = 0
+        for topic in history.changing:
+            scores[TOPIC_ROWS[topic]] /= AGAIN
+        sudden = scores[:, :ABRUPT_DAYS].max(axis=1)
+        abrupt = [topic for topic, rows in TOPIC_ROWS.items() if sudden[rows].max() >= ABRUPT_SCORE]
+        for topic, rows in TOPIC_ROWS.items():
+            is_abrupt = len(abrupt) > 1 and topic in abrupt
+            if is_abrupt or scores[rows].max() >= bar:
+                if topic in history.changing:
+                    events.append(Ending(f"change {topic}", now, Outcome.CHANGED_AGAIN))
+                events.append(self._open(topic, scores, found, is_abrupt, now, view))
+        return events
+
+    def _open(self, topic: Topic, scores: Floats, found: Floats, abrupt: bool, now: float, view: View) -> Finding:
+        history = view.timeline.history
+        rows, today = TOPIC_ROWS[topic], history.last_day
+        lead, window = divmod(int(scores[rows].argmax()), scores.shape[1])
+        lead, days, found = int(rows[lead]), int(WINDOWS[window]), found[:, window]
+        onset = today - (DAYS_KEPT - 1 - int(found[lead, FIRST]))
+        moved = [row for row in rows.tolist() if row == lead or abs(found[row, Z]) >= MOVED]
+        moved.sort(key=lambda row: -scores[row, window])
+        recent, usual = from_scale(found[:, RECENT]).tolist(), from_scale(found[:, USUAL]).tolist()
+        shifts = tuple(Shift(MEASURES[r].name, recent[r], usual[r], days, float(scores[r, window])) for r in moved)
+        earlier = history.changing.get(topic)
+        history.changing[topic] = Episode(
+            onset=earlier.onset if earlier else onset,
+            told=today,
+            lead=lead,
+            usual=float(found[lead, USUAL]),
+            recent=float(found[lead, RECENT]),
+            days=min(max(days, 3), 7),
+            moved=sorted({*moved, *(earlier.moved if earlier else ())}),
+        )
+        since = time_at(onset, DAY_STARTS, view.context.zone)
+        return Finding(f"change {topic}", "change", topic, Level.NOTICE, now, since, shifts=shifts, abrupt=abrupt)
+
+
+def _conclude(episode: Episode, history: History) -> Outcome | None:
+    """Whether the change is over or has lasted. Its days then leave the baseline, or become it."""
+    age = history.last_day - episode.told
+    if age < episode.days:
+        return None
+    since_told = history.scaled[episode.lead, history.column(episode.told + 1) :].tolist()
+    known = [value for value in since_told if value == value]
+    moved: Flags = np.zeros(len(MEASURES), np.bool_)
+    moved[episode.moved] = True
+    if len(known) >= episode.days:
+        latest = sum(known[-episode.days :]) / episode.days
+        if (latest - episode.usual) / (episode.recent - episode.usual) < 0.35:
+            history.forget(moved, episode.onset, history.last_day - episode.days)
+            return Outcome.RESOLVED
+    if age >= SETTLES_AFTER and (len(known) >= 10 or age >= 2 * SETTLES_AFTER):
+        history.restart(moved, episode.told)
+        return Outcome.NEW_NORMAL
+    return None

@@ -1,0 +1,115 @@
+"""Alarms, room temperatures and batteries. They need no learning, and work from the first reading."""
+
+import math
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from hearthwatch.detectors.base import Detector, Event, Passage, View
+from hearthwatch.model.alert import Ending, Finding, Level, Topic
+from hearthwatch.model.clock import HOUR, MINUTE
+from hearthwatch.model.context import Limits
+from hearthwatch.model.sensor import Kind, RoomType, Sensor
+
+ALARMS = frozenset({Kind.SMOKE, Kind.GAS, Kind.CARBON_MONOXIDE, Kind.LEAK, Kind.FALL, Kind.HELP})
+ALARM_OVER_AFTER = 15 * MINUTE  # for alarms that never report "off"
+REALISTIC_C = (-25.0, 70.0)  # outside this, a thermometer is sending an error code
+LOW_BATTERY, FRESH_BATTERY = 10.0, 40.0
+DANGER_MARGIN_C = 3.0  # beyond the limit: urgent
+
+
+@dataclass(slots=True)
+class Watched:
+    cause: str
+    since: float
+    amount: float = 0.0
+    told: int = 0  # the rank of the level
+    due: float = math.inf  # of the next step
+
+
+@dataclass(slots=True)
+class Hazards(Detector):
+    watched: dict[str, Watched] = field(default_factory=dict)
+
+    def watch(self, passage: Passage, view: View) -> list[Event]:
+        events: list[Event] = []
+        readings, limits = passage.readings, view.context.limits
+        for number in view.home.without_life:
+            sensor = view.home.sensors[number]
+            step = _STEPS.get(sensor.kind)
+            if step is None or (sensor.kind is Kind.TEMPERATURE and sensor.room_type is RoomType.OUTSIDE):
+                continue
+            rows = np.flatnonzero(readings.sensor == number)
+            if sensor.kind is Kind.TEMPERATURE and sensor.name not in self.watched:
+                values = readings.value[rows]
+                rows = rows if ((values < limits.coldest_c) | (values > limits.hottest_c)).any() else rows[:0]
+            for time, value in zip(readings.time[rows].tolist(), readings.value[rows].tolist(), strict=True):
+                events += self._expire(sensor, time, limits)
+                events += step(self, sensor, time, value, limits)
+            events += self._expire(sensor, passage.until, limits)
+        self.deadline = min((watched.due for watched in self.watched.values()), default=math.inf)
+        return events
+
+    def _tell(self, sensor: Sensor, level: Level, time: float) -> list[Event]:
+        seen = self.watched[sensor.name]
+        if level.rank <= seen.told:
+            return []
+        seen.told = level.rank
+        topic = Topic.SENSOR if sensor.kind is Kind.BATTERY else Topic.HOME
+        return [Finding(f"hazard {sensor.name}", seen.cause, topic, level, time, seen.since, sensor.name, seen.amount)]
+
+    def _end(self, sensor: Sensor, time: float) -> list[Event]:
+        seen = self.watched.pop(sensor.name, None)
+        return [Ending(f"hazard {sensor.name}", time)] if seen and seen.told else []
+
+    def _expire(self, sensor: Sensor, now: float, limits: Limits) -> list[Event]:
+        seen = self.watched.get(sensor.name)
+        if seen is None or seen.due > now:
+            return []
+        due, seen.due = seen.due, math.inf
+        return self._end(sensor, due) if sensor.kind in ALARMS else self._tell(sensor, _severity(seen, limits), due)
+
+    def _alarm(self, sensor: Sensor, time: float, value: float, limits: Limits) -> list[Event]:
+        if value == 0:
+            return self._end(sensor, time)
+        seen = self.watched.get(sensor.name)
+        # A lost "off" must not swallow the next alarm, so "on" after a long pause is a new one.
+        events = self._end(sensor, time) if seen and time - seen.amount >= ALARM_OVER_AFTER else []
+        seen = self.watched.setdefault(sensor.name, Watched(sensor.kind, time))
+        seen.amount, seen.due = time, time + ALARM_OVER_AFTER if math.isnan(value) else math.inf
+        return events + self._tell(sensor, Level.URGENT, time)
+
+    def _temperature(self, sensor: Sensor, time: float, value: float, limits: Limits) -> list[Event]:
+        if not REALISTIC_C[0] < value < REALISTIC_C[1]:
+            return []
+        cause = "cold" if value < limits.coldest_c else "hot" if value > limits.hottest_c else None
+        seen, events = self.watched.get(sensor.name), []
+        if seen and cause != seen.cause:
+            if seen.told and cause is None and not limits.coldest_c + 1.5 < value < limits.hottest_c - 1.5:
+                return []  # barely back inside the limits
+            events = self._end(sensor, time)
+        if cause:
+            # An hour's wait lets a room be aired, or the sun pass over the thermometer.
+            seen = self.watched.setdefault(sensor.name, Watched(cause, time, due=time + HOUR))
+            seen.amount = value
+            if seen.told:
+                events += self._tell(sensor, _severity(seen, limits), time)
+        return events
+
+    def _battery(self, sensor: Sensor, time: float, value: float, limits: Limits) -> list[Event]:
+        if value >= FRESH_BATTERY:
+            return self._end(sensor, time)
+        if not 1 < value <= LOW_BATTERY:  # 0 and 1 may be a flag rather than a percentage
+            return []
+        self.watched.setdefault(sensor.name, Watched("battery", time, value))
+        return self._tell(sensor, Level.NOTICE, time)
+
+
+def _severity(seen: Watched, limits: Limits) -> Level:
+    bearable = limits.coldest_c - DANGER_MARGIN_C < seen.amount < limits.hottest_c + DANGER_MARGIN_C
+    return Level.NOTICE if bearable else Level.URGENT
+
+
+_STEPS = {Kind.TEMPERATURE: Hazards._temperature, Kind.BATTERY: Hazards._battery} | dict.fromkeys(
+    ALARMS, Hazards._alarm
+)

@@ -1,0 +1,1 @@
+"""Algorithms on plain arrays. They know nothing of people."""

@@ -1,0 +1,33 @@
+"""Wall-clock time in a person's zone. Durations are always worked out in UTC.
+
+A day is numbered from 1970-01-01.
+"""
+
+from datetime import UTC, date, datetime, timedelta
+from zoneinfo import ZoneInfo
+
+MINUTE, HOUR, DAY = 60.0, 3600.0, 86400.0
+DAY_STARTS = 4  # hours after midnight
+DAY_CLOSES = 36  # noon on the next day, when even a late riser's night is over
+_EPOCH = datetime(1970, 1, 1)
+
+
+def offset_at(time: float, zone: ZoneInfo) -> float:
+    return (datetime.fromtimestamp(time, zone).utcoffset() or timedelta()).total_seconds()
+
+
+def hour_of(time: float, zone: ZoneInfo) -> float:
+    return (time + offset_at(time, zone)) % DAY / HOUR
+
+
+def day_of(time: float, zone: ZoneInfo) -> int:
+    return int((time + offset_at(time, zone) - DAY_STARTS * HOUR) // DAY)
+
+
+def time_at(day: int, hours: float, zone: ZoneInfo) -> float:
+    """When the wall clock is this many hours past the midnight that begins the day's date."""
+    return (_EPOCH + timedelta(day, hours * HOUR)).replace(tzinfo=zone).timestamp()
+
+
+def date_of(day: int) -> date:
+    return datetime.fromtimestamp(day * DAY, UTC).date()

@@ -1,0 +1,54 @@
+"""The records that a timeline is made of. Times are seconds since 1970, UTC."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+from hearthwatch.model.arrays import Floats
+
+
+class Lull(NamedTuple):
+    """A time without signs of life or, if `confined`, with signs from one sensor only."""
+
+    start: float
+    end: float  # infinite while it goes on
+    known_at: float  # later than the start when signs since then turned out to be chatter
+    sensor: str  # the last one heard
+    out: bool  # it began at an outside door
+    confined: bool
+
+
+class SpanKind(StrEnum):
+    SLEEP = "sleep"
+    OUTING = "outing"
+    VISITORS = "visitors"
+    AWAY = "away"
+    OUTAGE = "outage"
+    DEAD = "dead"
+    STUCK = "stuck"
+    CHATTERING = "chattering"
+
+
+class Span(NamedTuple):
+    what: SpanKind
+    start: float
+    end: float
+    sensor: str | None = None
+
+
+class Status(StrEnum):
+    ORDINARY = "ordinary"
+    PARTIAL = "partial"
+    VISITORS = "visitors"
+    AWAY = "away"
+    OUTAGE = "outage"
+    IGNORED = "ignored"
+
+
+class Day(NamedTuple):
+    number: int  # days since 1970-01-01
+    status: Status
+    coverage: float
+    movements: float  # NaN in a home without motion sensors
+    values: Floats  # one for each measure, NaN where unknown
+    spans: list[Span]
+    baseline: Floats | None = None  # for each measure, the usual level and spread on its scale

@@ -1,0 +1,82 @@
+"""One person's monitor. Replaying a year is one call of `advance`; live use is many small ones."""
+
+import copy
+import math
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from hearthwatch.alerts.policy import Policy
+from hearthwatch.detectors import DETECTORS
+from hearthwatch.detectors.base import Closing, Detector, Event, Passage, View
+from hearthwatch.model.alert import Alert, Finding
+from hearthwatch.model.arrays import Floats
+from hearthwatch.model.context import Context
+from hearthwatch.model.readings import Readings
+from hearthwatch.model.timeline import Day
+from hearthwatch.timeline.timeline import Timeline
+
+
+@dataclass(slots=True)
+class State:
+    clock: float  # the time up to which the person has been watched
+    timeline: Timeline
+    detectors: dict[str, Detector] = field(default_factory=lambda: {name: new() for name, new in DETECTORS.items()})
+    policy: Policy = field(default_factory=Policy)
+
+
+class Step(NamedTuple):
+    state: State
+    findings: list[Finding]
+    alerts: list[Alert]  # each as it stood when it opened, rose in level or closed
+    deadline: float  # call again then, even if no reading has come
+    days: list[Day]  # those that closed
+    signs: list[Floats]  # the new signs of life, in pieces
+
+
+def begin(time: float, context: Context) -> State:
+    return State(time, Timeline.begin(time, context))
+
+
+def advance(state: State, readings: Readings, context: Context, until: float) -> Step:
+    """Watches from where `state` left off up to and including `until`. `state` is not changed.
+
+    Readings must be in time order and lie in that period; late ones need a replay from an earlier state.
+    """
+    first, last = (float(readings.time[0]), float(readings.time[-1])) if len(readings) else (until, until)
+    state = copy.deepcopy(state)
+    if not state.clock <= first <= last <= until or (readings.time[1:] < readings.time[:-1]).any():
+        raise ValueError(f"Readings must be in time order, from {state.clock} until {until}.")
+    timeline, detectors = state.timeline, list(state.detectors.values())
+    readings, home = timeline.enrol(readings, context)
+    view = View(context, home, timeline)
+    step = Step(state, [], [], math.inf, [], [])
+    taken = 0
+    while True:
+        closing = timeline.closes_at <= until
+        now = timeline.closes_at if closing else until
+        end = int(readings.time.searchsorted(now)) if closing else len(readings)
+        piece, taken = readings[taken:end], end
+        signs, lulls = timeline.take(piece, home, context)
+        step.signs.append(signs)
+        passage = Passage(state.clock, now, piece, signs, lulls)
+        events = [event for detector in detectors for event in detector.watch(passage, view)]
+        state.clock = now
+        if events:
+            _decide(sorted(events, key=lambda event: event.at), step, context)
+        if not closing:
+            return step._replace(deadline=min(timeline.closes_at, *(detector.deadline for detector in detectors)))
+        day, comparison = timeline.close_day(home, context)
+        closed = Closing(day, now, comparison, state.policy.bar(now, context))
+        step.days.append(day)
+        if events := [event for detector in detectors for event in detector.close_day(closed, view)]:
+            _decide(events, step, context)
+
+
+def open_days(state: State, context: Context) -> list[Day]:
+    """The days that have begun and not yet closed, as far as they go."""
+    return state.timeline.open_days(state.clock, state.timeline.home(context), context)
+
+
+def _decide(events: list[Event], step: Step, context: Context) -> None:
+    step.findings.extend(event for event in events if isinstance(event, Finding))
+    step.alerts.extend(step.state.policy.decide(events, context))

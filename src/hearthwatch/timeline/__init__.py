@@ -1,0 +1,1 @@
+"""Cleaning, coverage, what the person did, and daily measures."""

@@ -1,0 +1,153 @@
+"""A day as a grid: what was sensed in each five minutes from 04:00 until noon on the next day."""
+
+import numpy as np
+
+from hearthwatch.methods.compiled import compiled
+from hearthwatch.model.arrays import Floats, Ints
+from hearthwatch.model.clock import HOUR, MINUTE
+from hearthwatch.timeline.columns import (
+    ACTIVATION,
+    BATHROOM,
+    BEDROOM,
+    DOOR,
+    FRIDGE,
+    HALL,
+    KITCHEN,
+    LIVING,
+    MOTION,
+    PLACE,
+    ROLE,
+    ROOM,
+    SENSES,
+    SENSOR,
+    TIME,
+)
+
+SLOT = 5 * MINUTE
+SLOTS_AN_HOUR = 12
+SLOTS_A_DAY = 288
+
+# Rows. A name that ends in _USED, and the five states, are 1 or 0 for each slot; the others count.
+(
+    MOVEMENTS,
+    STIRRINGS,  # movements, at most one a minute for each room, so that quick and slow sensors agree
+    ROOM_CHANGES,
+    HOME_USED,
+    QUARTER_HOUR_USED,
+    UP_USED,  # anywhere but a bedroom
+    UP_STIRRINGS,
+    TRIPS,
+    BEDROOM_USED,
+    LIVING_USED,
+    DAY_ROOMS_USED,  # the kitchen or a living room
+    BATHROOM_USED,
+    BATHROOM_VISITS,
+    BATHROOM_STIRRINGS,
+    KITCHEN_USED,
+    KITCHEN_QUARTER_HOUR_USED,
+    KITCHEN_STIRRINGS,
+    FRIDGE_USED,
+    DOOR_USED,
+    DOOR_USES,
+    OUTINGS,
+    CROWDED,
+    AT_HOME,  # states from here on
+    RESTING,
+    OUT,
+    AWAY,
+    UNCOVERED,
+) = range(27)
+ROWS = 27
+
+# A stretch is a row of start, end and one of the states.
+VISIT_BREAK = 4 * MINUTE
+TRIP_BREAK = 15 * MINUTE
+DOOR_BREAK = 15 * MINUTE
+
+
+@compiled
+def _count_signs(grid: Floats, signs: Floats, traits: Ints, start: float) -> None:
+    minute_of_room = np.full(len(traits), -1)
+    minutes_in_slot = np.zeros(len(traits), np.int64)
+    last_room, quarter, kitchen_quarter, busy_slot = -1, -1, -1, -1
+    up_at = bathroom_at = door_at = -np.inf
+    for sign in signs:
+        time, sensor = sign[TIME], int(sign[SENSOR])
+        minute = int((time - start) // MINUTE)
+        slot = minute // 5
+        if sign[ROLE] != ACTIVATION or not 0 <= slot < grid.shape[1]:
+            continue
+        senses, place, room = traits[sensor, SENSES], traits[sensor, PLACE], traits[sensor, ROOM]
+        if senses == DOOR:
+            grid[DOOR_USED, slot] = 1
+            if time - door_at >= DOOR_BREAK:
+                grid[DOOR_USES, slot] += 1
+                door_at = time
+            continue
+        grid[HOME_USED, slot] = 1
+        grid[QUARTER_HOUR_USED, slot] += slot // 3 != quarter
+        grid[ROOM_CHANGES, slot] += room != last_room and last_room >= 0
+        quarter, last_room = slot // 3, room
+        grid[MOVEMENTS, slot] += senses == MOTION
+        stirred = senses != FRIDGE and minute != minute_of_room[room]
+        if stirred:
+            minutes_in_slot[room] = minutes_in_slot[room] + 1 if minute_of_room[room] // 5 == slot else 1
+            minute_of_room[room] = minute
+            grid[STIRRINGS, slot] += 1
+            if minutes_in_slot[room] == 4 and place != HALL:
+                grid[CROWDED, slot] = busy_slot == slot  # two rooms, both busy nearly throughout
+                busy_slot = slot
+        if place == BEDROOM:
+            grid[BEDROOM_USED, slot] = 1
+            continue
+        grid[UP_USED, slot] = 1
+        grid[UP_STIRRINGS, slot] += stirred
+        grid[TRIPS, slot] += time - up_at >= TRIP_BREAK
+        up_at = time
+        if place == LIVING:
+            grid[LIVING_USED, slot] = grid[DAY_ROOMS_USED, slot] = 1
+        elif place == BATHROOM:
+            grid[BATHROOM_USED, slot] = 1
+            grid[BATHROOM_STIRRINGS, slot] += stirred
+            grid[BATHROOM_VISITS, slot] += time - bathroom_at >= VISIT_BREAK
+            bathroom_at = time
+        elif place == KITCHEN:
+            grid[KITCHEN_USED, slot] = grid[DAY_ROOMS_USED, slot] = 1
+            grid[KITCHEN_STIRRINGS, slot] += stirred
+            grid[KITCHEN_QUARTER_HOUR_USED, slot] += quarter != kitchen_quarter
+            kitchen_quarter = quarter
+            if senses == FRIDGE:
+                grid[FRIDGE_USED, slot] = 1
+
+
+@compiled
+def fill_grid(signs: Floats, stretches: Floats, traits: Ints, start: float, until: float) -> Floats:
+    """Time after `until` is uncovered."""
+    grid = np.zeros((ROWS, 33 * SLOTS_AN_HOUR))  # 32 hours, and one for the night on which clocks go back
+    _count_signs(grid, signs, traits, start)
+    known = max(0, round((until - start) / SLOT))
+    for stretch in stretches:
+        first = max(0, round((stretch[0] - start) / SLOT))
+        state = int(stretch[2])
+        for slot in range(first, min(known, round((min(stretch[1], start + 33 * HOUR) - start) / SLOT))):
+            grid[state, slot] = 1
+        if state == OUT and stretch[0] >= start and first < known:
+            grid[OUTINGS, first] += 1
+    for slot in range(grid.shape[1]):
+        if slot >= known:
+            grid[UNCOVERED, slot] = 1
+        grid[AT_HOME, slot] = grid[OUT, slot] + grid[AWAY, slot] + grid[UNCOVERED, slot] == 0
+    return grid
+
+
+@compiled
+def sum_parts(grid: Floats, parts: Ints) -> Floats:
+    """Each row's total over each part of the day, given as its first slot and the slot after its last."""
+    totals = np.empty((len(grid), len(parts)))
+    running = np.zeros(grid.shape[1] + 1)
+    for row in range(len(grid)):
+        for slot in range(grid.shape[1]):
+            running[slot + 1] = running[slot] + grid[row, slot]
+        for part in range(len(parts)):
+            totals[row, part] = running[parts[part, 1]] - running[parts[part, 0]]
+    return totals

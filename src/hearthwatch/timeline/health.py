@@ -1,0 +1,138 @@
+"""Which sensors work. A silent one is blamed only when life goes on around it."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from hearthwatch.methods.compiled import compiled
+from hearthwatch.model.arrays import Floats, Ints
+from hearthwatch.model.clock import DAY, HOUR, MINUTE
+from hearthwatch.model.timeline import Span, SpanKind
+from hearthwatch.timeline.columns import ACTIVATION, DOOR, MOTION, PRESENCE, ROLE, ROOM, SENSES, SENSOR, STRAY, TIME
+from hearthwatch.timeline.signs import CHATTER_AT, CHATTER_SINCE, LONGEST_ON, MUTED, ON_SINCE
+
+# A row for each sensor. Silence is counted in quarter hours with life in the home (MISSED) or in its own room.
+(
+    JOINED_AT,
+    HEARD_AT,
+    QUARTERS,  # in which it fired, fading with age
+    HOME_QUARTERS,
+    TODAY,
+    MISSED,
+    MOST_MISSED,
+    ROOM_MISSED,
+    MOST_ROOM_MISSED,
+    DEAD,
+) = range(10)
+HEALTH_COLUMNS = 10
+WORKING, DOUBTFUL, IS_DEAD, IS_STUCK, IS_CHATTERING = range(5)
+_FAULTS = {IS_DEAD: SpanKind.DEAD, IS_STUCK: SpanKind.STUCK, IS_CHATTERING: SpanKind.CHATTERING}
+
+QUARTER = 15 * MINUTE
+FADE = 0.99
+
+
+@compiled
+def _listen(table: Floats, signs: Floats, traits: Ints, since: float) -> None:
+    for row in table:
+        row[TODAY] = 0
+        for column in (QUARTERS, HOME_QUARTERS, MOST_MISSED, MOST_ROOM_MISSED):
+            row[column] *= 1.0 if row[DEAD] else FADE
+    home_quarter, room_quarter = -1.0, np.full(len(table), -1.0)
+    for sign in signs:
+        time, sensor = sign[TIME], int(sign[SENSOR])
+        if time < since or sign[ROLE] == STRAY:
+            continue
+        quarter, room, own = time // QUARTER, traits[sensor, ROOM], table[sensor]
+        if sign[ROLE] == ACTIVATION and room_quarter[room] != quarter:
+            for other in range(len(table)):
+                if table[other, JOINED_AT]:
+                    table[other, MISSED] += quarter != home_quarter
+                    table[other, HOME_QUARTERS] += quarter != home_quarter and not table[other, DEAD]
+                    table[other, ROOM_MISSED] += traits[other, ROOM] == room
+            home_quarter = room_quarter[room] = quarter
+        if own[HEARD_AT] // QUARTER != quarter:
+            own[QUARTERS] += 1
+            own[TODAY] += 1
+        if not own[DEAD]:
+            own[MOST_MISSED] = max(own[MOST_MISSED], own[MISSED])
+            own[MOST_ROOM_MISSED] = max(own[MOST_ROOM_MISSED], own[ROOM_MISSED])
+        own[JOINED_AT] = own[JOINED_AT] or time
+        own[HEARD_AT], own[MISSED], own[ROOM_MISSED], own[DEAD] = time, 0, 0, 0
+
+
+@compiled
+def _silence(row: Floats, senses: int) -> float:
+    """How long the sensor has been silent, where 1 is too long for one that works."""
+    if row[QUARTERS] < 12:
+        return 0.0
+    usual_gap = row[HOME_QUARTERS] / row[QUARTERS]
+    if senses == MOTION:
+        return float(row[MISSED] / max(1.8 * row[MOST_MISSED], 10 * usual_gap, 30))
+    return float(row[MISSED] / max(2.0 * row[MOST_MISSED], (16 if senses == DOOR else 12) * usual_gap, 45))
+
+
+@compiled
+def _judge(table: Floats, tracks: Floats, traits: Ints, now: float) -> Ints:
+    verdicts = np.zeros(len(table), np.int64)
+    silence = np.array([_silence(table[n], traits[n, SENSES]) for n in range(len(table))])
+    rooms = unused_rooms = 0
+    for n in range(len(table)):
+        if traits[n, SENSES] == MOTION and table[n, JOINED_AT] and not table[n, DEAD]:
+            rooms += 1
+            unused_rooms += silence[n] > 0.6
+    for n in range(len(table)):
+        row, track, senses = table[n], tracks[n], traits[n, SENSES]
+        room_is_unused = False
+        for mate in range(len(table)):
+            if mate != n and traits[mate, ROOM] == traits[n, ROOM] and not table[mate, DEAD]:
+                room_is_unused |= silence[mate] > 0.3 and row[ROOM_MISSED] < 3
+        missed_in_room = senses == MOTION and row[QUARTERS] > 40 and row[ROOM_MISSED] > 2 * row[MOST_ROOM_MISSED] + 2
+        longest_on = max(1.5 * track[LONGEST_ON], (6 if senses == MOTION else 20) * HOUR)
+        track[MUTED] = row[TODAY] >= (70 if track[MUTED] else 92)
+        if track[MUTED] or (track[CHATTER_AT] > now - DAY and track[CHATTER_AT] - track[CHATTER_SINCE] > 3 * HOUR):
+            verdicts[n] = IS_CHATTERING
+        elif track[ON_SINCE] and senses in (MOTION, PRESENCE) and now - track[ON_SINCE] > longest_on:
+            verdicts[n] = IS_STUCK
+        elif row[DEAD] or missed_in_room:
+            verdicts[n] = IS_DEAD
+        elif room_is_unused or (senses != DOOR and unused_rooms >= max(2, rooms / 2)):
+            verdicts[n] = WORKING  # the person has stopped going there, which may be illness
+        elif silence[n] > 0.5:
+            verdicts[n] = IS_DEAD if silence[n] > 1 else DOUBTFUL
+    for n in range(len(table)):
+        table[n, DEAD] = verdicts[n] == IS_DEAD
+    return verdicts
+
+
+@dataclass(slots=True)
+class Health:
+    table: Floats = field(default_factory=lambda: np.zeros((0, HEALTH_COLUMNS)))
+    faults: dict[str, Span] = field(default_factory=dict)  # those that go on, by sensor
+    doubtful: list[str] = field(default_factory=list)
+    checked_at: float = 0.0
+
+    def check(self, signs: Floats, tracks: Floats, traits: Ints, names: list[str], now: float) -> list[Span]:
+        """Updates `faults` and `doubtful`, and returns the faults that have ended."""
+        _listen(self.table, signs, traits, self.checked_at)
+        self.checked_at = now
+        verdicts = _judge(self.table, tracks, traits, now).tolist()
+        self.doubtful = []
+        before, self.faults = self.faults, {}
+        for sensor, verdict in enumerate(verdicts):
+            name = names[sensor]
+            if verdict == DOUBTFUL:
+                self.doubtful.append(name)
+            elif verdict != WORKING:
+                since = self._onset(verdict, tracks[sensor], sensor, now)
+                self.faults[name] = before.pop(name, None) or Span(_FAULTS[verdict], since, np.inf, name)
+        return [fault._replace(end=now) for _, fault in sorted(before.items())]
+
+    def _onset(self, verdict: int, track: Floats, sensor: int, now: float) -> float:
+        if verdict != IS_CHATTERING:
+            return float(self.table[sensor, HEARD_AT])
+        return float(track[CHATTER_SINCE]) if track[CHATTER_AT] > now - DAY else now - 2 * DAY
+
+    def shares(self) -> Floats:
+        """For each sensor, the share of the home's active quarter hours in which it fires."""
+        return self.table[:, QUARTERS] / np.maximum(self.table[:, HOME_QUARTERS], 1)

@@ -1,0 +1,60 @@
+"""The recent days that baselines are learnt from."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from hearthwatch.methods.shift_scan import scan
+from hearthwatch.model.alert import Topic
+from hearthwatch.model.arrays import Flags, Floats
+from hearthwatch.timeline.measures import MEASURES, SPREADS, TOPIC_ROWS, to_scale
+
+DAYS_KEPT = 84
+WINDOWS = np.array([1, 2, 3, 4, 5, 7, 10, 14, 21, 28])
+
+
+@dataclass(slots=True)
+class Episode:
+    """A change that was told, and is neither over nor yet the new normal."""
+
+    onset: int
+    told: int
+    lead: int  # the row of the measure that showed it best
+    usual: float  # its levels, on the scale
+    recent: float
+    days: int  # it is over when this many days look usual again
+    moved: list[int]
+
+
+@dataclass(slots=True)
+class History:
+    """A row for each measure and a column for each day. A day that was not ordinary is NaN."""
+
+    scaled: Floats = field(default_factory=lambda: np.full((len(MEASURES), DAYS_KEPT), np.nan))
+    restarted: Floats = field(default_factory=lambda: np.zeros(len(MEASURES)))  # the day of each one's last restart
+    last_day: int = 0
+    changing: dict[Topic, Episode] = field(default_factory=dict)  # their days are kept out of the baseline
+
+    def add(self, day: int, values: Floats) -> None:
+        self.scaled[:, :-1] = self.scaled[:, 1:]
+        self.scaled[:, -1] = to_scale(values)
+        self.last_day = day
+
+    def column(self, day: int) -> int:
+        return max(0, DAYS_KEPT - 1 - (self.last_day - day))
+
+    def forget(self, measures: Flags, first_day: int, last_day: int) -> None:
+        self.scaled[measures, self.column(first_day) : self.column(last_day) + 1] = np.nan
+
+    def restart(self, measures: Flags, day: int) -> None:
+        """Days before this one are no guide to these measures: their sensors changed, or there is a new normal."""
+        self.scaled[measures, : self.column(day)] = np.nan
+        self.restarted[measures] = day
+
+    def compare(self) -> Floats:
+        """Today's scan, with the days of each open episode kept out of its topic's baseline."""
+        onsets, told = np.full((2, len(MEASURES)), -1)
+        for topic, episode in self.changing.items():
+            onsets[TOPIC_ROWS[topic]] = self.column(episode.onset)
+            told[TOPIC_ROWS[topic]] = self.column(episode.told)
+        return scan(self.scaled, SPREADS, WINDOWS, onsets, told)

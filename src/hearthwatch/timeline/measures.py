@@ -1,0 +1,192 @@
+"""The daily measures. Each is the total of one row of the day's grid over a part of the day, or a ratio of two."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from hearthwatch.model.alert import Topic
+from hearthwatch.model.arrays import Flags, Floats, Ints
+from hearthwatch.timeline import columns as c
+from hearthwatch.timeline import grid as g
+
+# Parts of the day. NIGHT is when this person is usually asleep, SLEEP when they were, DAYTIME the hours before NIGHT.
+WHOLE_DAY, MORNING, AFTERNOON, EVENING, DAYTIME, NIGHT, SLEEP = range(7)
+# Totals that are not sums of the grid follow its rows.
+ONE, BEDTIME, RISING, MIDSLEEP, SLEEP_LENGTH = range(g.ROWS, g.ROWS + 5)
+
+Total = tuple[int, int]  # row and part
+INDOORS = (c.BEDROOM, c.BATHROOM, c.KITCHEN, c.LIVING, c.HALL, c.ELSEWHERE)
+
+
+@dataclass(frozen=True, slots=True)
+class Measure:
+    name: str
+    topic: Topic
+    label: str
+    phrase: str  # begins a message, with {} for the value
+    unit: Literal["count", "minutes", "clock", "percent", "ratio"]
+    total: Total
+    per: Total = (ONE, WHOLE_DAY)
+    factor: float = 1.0
+    places: tuple[int, ...] = INDOORS  # it is unknown without a sensor in one of these
+    senses: int | None = None  # and of this kind
+    floor: float | None = 1.0  # compared as log(value + floor), so that small counts weigh little; None: as it is
+    headline: bool = False
+
+    @property
+    def at_night(self) -> bool:
+        return self.total[1] in (NIGHT, SLEEP)
+
+    def fed_by(self, traits: Ints) -> Flags:
+        senses = traits[:, c.SENSES]
+        placed = (traits[:, c.PLACE, None] == self.places).any(axis=1)
+        return np.asarray(placed & (senses != c.NOTHING if self.senses is None else senses == self.senses))
+
+
+_BATHROOM, _KITCHEN, _DOOR = (c.BATHROOM,), (c.KITCHEN,), (c.OUTSIDE,)
+_UP = INDOORS[1:]
+_AT_HOME = (g.AT_HOME, DAYTIME)
+_PARTS = {"morning": MORNING, "afternoon": AFTERNOON, "evening": EVENING}
+
+# fmt: off
+MEASURES = (
+    Measure("night_minutes_up", Topic.NIGHT, "Time up at night", "Up and about for {} a night", "minutes",
+            (g.UP_USED, NIGHT), factor=5, places=_UP, floor=20, headline=True),
+    Measure("night_movements", Topic.NIGHT, "Movements at night", "{} movements a night", "count",
+            (g.STIRRINGS, NIGHT), floor=10),
+    Measure("night_movements_up", Topic.NIGHT, "Movements outside the bedroom at night",
+            "{} movements a night outside the bedroom", "count", (g.UP_STIRRINGS, NIGHT), places=_UP, floor=10),
+    Measure("night_trips", Topic.NIGHT, "Trips at night", "Up {} times a night", "count",
+            (g.TRIPS, NIGHT), places=_UP, floor=3),
+    Measure("night_living_minutes", Topic.NIGHT, "Time in the kitchen and living rooms at night",
+            "In the kitchen or living rooms for {} a night", "minutes", (g.DAY_ROOMS_USED, NIGHT), factor=5,
+            places=(c.KITCHEN, c.LIVING), floor=15),
+    Measure("bedtime", Topic.SLEEP, "Going to bed", "Going to bed at about {}", "clock",
+            (BEDTIME, SLEEP), floor=None, headline=True),
+    Measure("rising", Topic.SLEEP, "Rising", "Getting up at about {}", "clock",
+            (RISING, SLEEP), floor=None, headline=True),
+    Measure("midsleep", Topic.SLEEP, "Middle of the night's sleep", "The middle of sleep falls at about {}", "clock",
+            (MIDSLEEP, SLEEP), floor=None),
+    Measure("sleep_minutes", Topic.SLEEP, "Length of the night's rest", "Resting for {} a night", "minutes",
+            (SLEEP_LENGTH, SLEEP), factor=5, floor=None),
+    Measure("day_rest_minutes", Topic.SLEEP, "Long rests by day", "Resting for {} by day", "minutes",
+            (g.RESTING, DAYTIME), factor=5, floor=120),
+    Measure("day_bedroom_minutes", Topic.SLEEP, "Moving in the bedroom by day", "In the bedroom for {} by day",
+            "minutes", (g.BEDROOM_USED, DAYTIME), factor=5, places=(c.BEDROOM,), floor=30),
+    Measure("bathroom_visits", Topic.BATHROOM, "Bathroom visits", "In the bathroom {} times a day", "count",
+            (g.BATHROOM_VISITS, WHOLE_DAY), places=_BATHROOM, floor=4, headline=True),
+    Measure("night_bathroom_visits", Topic.BATHROOM, "Bathroom visits at night", "Up to the bathroom {} times a night",
+            "count", (g.BATHROOM_VISITS, NIGHT), places=_BATHROOM, floor=3, headline=True),
+    Measure("bathroom_minutes", Topic.BATHROOM, "Time in the bathroom", "In the bathroom for {} a day", "minutes",
+            (g.BATHROOM_STIRRINGS, WHOLE_DAY), places=_BATHROOM, floor=8),
+    Measure("bathroom_visit_minutes", Topic.BATHROOM, "Length of a bathroom visit", "Bathroom visits last {}",
+            "minutes", (g.BATHROOM_STIRRINGS, WHOLE_DAY), (g.BATHROOM_VISITS, WHOLE_DAY), places=_BATHROOM),
+    Measure("bathroom_share", Topic.BATHROOM, "The bathroom's share of time up", "{} of time up is in the bathroom",
+            "percent", (g.BATHROOM_USED, WHOLE_DAY), (g.HOME_USED, WHOLE_DAY), 100, _BATHROOM, floor=3),
+    Measure("kitchen_minutes", Topic.KITCHEN, "Time in the kitchen", "In the kitchen for {} a day", "minutes",
+            (g.KITCHEN_USED, WHOLE_DAY), factor=5, places=_KITCHEN, floor=20, headline=True),
+    Measure("kitchen_share", Topic.KITCHEN, "The kitchen's share of movement", "{} of movement is in the kitchen",
+            "percent", (g.KITCHEN_STIRRINGS, WHOLE_DAY), (g.STIRRINGS, WHOLE_DAY), 100, _KITCHEN, floor=3),
+    Measure("kitchen_reach", Topic.KITCHEN, "Active quarter hours that include the kitchen",
+            "In the kitchen in {} of active quarter hours", "percent", (g.KITCHEN_QUARTER_HOUR_USED, WHOLE_DAY),
+            (g.QUARTER_HOUR_USED, WHOLE_DAY), 100, _KITCHEN, floor=3),
+    Measure("fridge_uses", Topic.KITCHEN, "Uses of the fridge", "Using the fridge {} times a day", "count",
+            (g.FRIDGE_USED, WHOLE_DAY), places=_KITCHEN, senses=c.FRIDGE, floor=3),
+    *(Measure(f"{name}_kitchen_minutes", Topic.KITCHEN, f"Time in the kitchen, {name}",
+              f"In the kitchen for {{}} in the {name}", "minutes", (g.KITCHEN_USED, part), factor=5, places=_KITCHEN,
+              floor=15) for name, part in _PARTS.items()),
+    Measure("door_uses", Topic.OUTINGS, "Uses of outside doors", "Using the outside doors {} times a day", "count",
+            (g.DOOR_USES, WHOLE_DAY), places=_DOOR, floor=2, headline=True),
+    Measure("outings", Topic.OUTINGS, "Outings", "Going out {} times a day", "count",
+            (g.OUTINGS, WHOLE_DAY), places=_DOOR),
+    Measure("minutes_out", Topic.OUTINGS, "Time out of the home", "Out for {} a day", "minutes",
+            (g.OUT, WHOLE_DAY), factor=5, places=_DOOR, floor=60, headline=True),
+    Measure("movements_an_hour", Topic.ACTIVITY, "Movements in an hour at home", "{} movements an hour at home",
+            "count", (g.STIRRINGS, DAYTIME), _AT_HOME, 12, headline=True),
+    Measure("briskness", Topic.ACTIVITY, "Movements in an active quarter hour",
+            "{} movements in each active quarter hour", "count", (g.STIRRINGS, WHOLE_DAY),
+            (g.QUARTER_HOUR_USED, WHOLE_DAY), floor=0.1),
+    Measure("room_changes_an_hour", Topic.ACTIVITY, "Changes of room in an hour at home",
+            "Changing room {} times an hour", "count", (g.ROOM_CHANGES, DAYTIME), _AT_HOME, 12),
+    Measure("active_share", Topic.ACTIVITY, "Share of the day at home spent moving",
+            "On the move for {} of the day at home", "percent", (g.HOME_USED, DAYTIME), _AT_HOME, 100, floor=3),
+    Measure("living_room_minutes", Topic.ACTIVITY, "Moving in the living rooms",
+            "Moving about the living rooms for {} a day", "minutes", (g.LIVING_USED, WHOLE_DAY), factor=5,
+            places=(c.LIVING,), floor=30),
+    *(Measure(f"{name}_movements_an_hour", Topic.ACTIVITY, f"Movements in an hour at home, {name}",
+              f"{{}} movements an hour in the {name}", "count", (g.STIRRINGS, part), (g.AT_HOME, part), 12, floor=2)
+      for name, part in _PARTS.items()),
+)
+# fmt: on
+
+BY_NAME = {measure.name: measure for measure in MEASURES}
+TOPIC_ROWS = {
+    topic: np.flatnonzero([measure.topic is topic for measure in MEASURES])
+    for topic in dict.fromkeys(measure.topic for measure in MEASURES)
+}
+_SPREADS = {
+    "night_minutes_up": 0.33,
+    "night_movements": 0.33,
+    "night_movements_up": 0.3,
+    "night_trips": 0.21,
+    "night_living_minutes": 0.3,
+    "bedtime": 0.7,
+    "rising": 0.9,
+    "midsleep": 0.65,
+    "sleep_minutes": 75.0,
+    "day_rest_minutes": 0.32,
+    "day_bedroom_minutes": 0.2,
+    "bathroom_visits": 0.17,
+    "night_bathroom_visits": 0.21,
+    "bathroom_minutes": 0.19,
+    "bathroom_visit_minutes": 0.1,
+    "bathroom_share": 0.18,
+    "kitchen_minutes": 0.2,
+    "kitchen_share": 0.14,
+    "kitchen_reach": 0.11,
+    "fridge_uses": 0.25,
+    "morning_kitchen_minutes": 0.33,
+    "afternoon_kitchen_minutes": 0.42,
+    "evening_kitchen_minutes": 0.32,
+    "door_uses": 0.27,
+    "outings": 0.42,
+    "minutes_out": 0.5,
+    "movements_an_hour": 0.16,
+    "briskness": 0.11,
+    "room_changes_an_hour": 0.21,
+    "active_share": 0.12,
+    "living_room_minutes": 0.21,
+    "morning_movements_an_hour": 0.25,
+    "afternoon_movements_an_hour": 0.3,
+    "evening_movements_an_hour": 0.22,
+}
+SPREADS = np.array([_SPREADS[m.name] for m in MEASURES])
+AT_NIGHT = np.array([measure.at_night for measure in MEASURES])
+_TOTAL, _PER = (tuple(np.array([getattr(m, field) for m in MEASURES]).T) for field in ("total", "per"))
+_FACTOR = np.array([measure.factor for measure in MEASURES])
+_LEAST = np.array([12 if measure.per[0] == g.AT_HOME else 1 for measure in MEASURES])  # an hour, or once
+_LOGGED = np.array([measure.floor is not None for measure in MEASURES])
+_FLOOR = np.array([measure.floor or 0.0 for measure in MEASURES])
+
+
+def measure_all(totals: Floats) -> Floats:
+    per = totals[_PER]
+    per[per < _LEAST] = np.nan
+    return np.asarray(totals[_TOTAL] * _FACTOR / per)
+
+
+def feeds_of(traits: Ints) -> Floats:
+    """For each measure and sensor, 1 if the one is made from the other."""
+    return np.array([measure.fed_by(traits) for measure in MEASURES], np.float64)
+
+
+def to_scale(values: Floats) -> Floats:
+    """Onto the scale on which days are compared."""
+    return np.log(values + _FLOOR, out=values.copy(), where=_LOGGED)
+
+
+def from_scale(scaled: Floats | Sequence[float]) -> Floats:
+    values = np.array(scaled)
+    return np.maximum(np.exp(values, out=values, where=_LOGGED) - _FLOOR, 0)

@@ -1,0 +1,38 @@
+"""The day's main rest, wherever and whenever it is taken."""
+
+from hearthwatch.methods.compiled import compiled
+from hearthwatch.model.arrays import Floats
+from hearthwatch.timeline.grid import AT_HOME, BEDROOM_USED, HOME_USED, RESTING, SLOTS_A_DAY, UP_USED
+
+SHORTEST_SLEEP = 24  # slots
+
+
+@compiled
+def find_sleep(grid: Floats, usual_bed: int, usual_rise: int) -> tuple[int, int]:
+    """The slots of going to bed and of rising, or two zeros: the run in which rest most outweighs being up.
+
+    Being up counts for less in the middle of the usual night, so that a spell of wandering does not end it.
+    """
+    middle = (usual_bed + usual_rise) // 2
+    best, total, first, in_bedroom = 0.0, 0.0, -1, False
+    bed = rise = 0
+    for slot in range(max(0, middle - SLOTS_A_DAY // 2), min(grid.shape[1], middle + SLOTS_A_DAY // 2)):
+        if grid[HOME_USED, slot]:
+            in_bedroom = grid[BEDROOM_USED, slot] > 0
+        usual = usual_bed <= slot < usual_rise
+        if not grid[AT_HOME, slot]:
+            gain = -3.0
+        elif grid[UP_USED, slot]:
+            gain = -1.0 if usual_bed + 12 <= slot < usual_rise - 12 else -3.0
+        elif grid[HOME_USED, slot]:
+            gain = -0.2
+        elif in_bedroom or grid[RESTING, slot]:
+            gain = 1.0 if in_bedroom or usual else 0.4
+        else:
+            gain = 0.3 if usual else -0.2
+        if total <= 0:
+            total, first = 0.0, slot
+        total += gain
+        if total > best:
+            best, bed, rise = total, first, slot + 1
+    return (bed, rise) if rise - bed >= SHORTEST_SLEEP else (0, 0)
