@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
-MINUTE, HOUR, DAY = 60.0, 3600.0, 86400.0
+from hearthwatch.model.clock import DAY_STARTS
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,8 +23,8 @@ class Clock:
 
     @property
     def start(self) -> float:
-        return self.at(0, 4)
+        return self.at(0, DAY_STARTS)
 
     @property
     def end(self) -> float:
-        return self.at(self.days, 4)
+        return self.at(self.days, DAY_STARTS)

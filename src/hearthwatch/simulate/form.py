@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hearthwatch.simulate.clock import DAY, HOUR, Clock
+from hearthwatch.model.clock import DAY, HOUR
+from hearthwatch.simulate.clock import Clock
 from hearthwatch.simulate.story import Episode
 
 

@@ -5,7 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from hearthwatch.simulate.clock import HOUR, MINUTE, Clock
+from hearthwatch.model.clock import HOUR, MINUTE
+from hearthwatch.simulate.clock import Clock
 from hearthwatch.simulate.form import Form
 from hearthwatch.simulate.home import Home
 

@@ -6,8 +6,9 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from hearthwatch.model.clock import DAY, HOUR, MINUTE
 from hearthwatch.model.sensor import Kind
-from hearthwatch.simulate.clock import DAY, HOUR, MINUTE, Clock
+from hearthwatch.simulate.clock import Clock
 from hearthwatch.simulate.events import MOTION_REST_S
 from hearthwatch.simulate.home import Fitting, Home
 from hearthwatch.simulate.story import Episode

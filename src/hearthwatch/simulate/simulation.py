@@ -9,7 +9,8 @@ from zoneinfo import ZoneInfo
 import numpy as np
 import polars as pl
 
-from hearthwatch.simulate.clock import DAY, MINUTE, Clock
+from hearthwatch.model.clock import DAY, MINUTE
+from hearthwatch.simulate.clock import Clock
 from hearthwatch.simulate.events import at_the_door, events
 from hearthwatch.simulate.form import Form, forms
 from hearthwatch.simulate.home import Home

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from hearthwatch.model.alert import Topic
-from hearthwatch.simulate.clock import DAY, Clock
+from hearthwatch.model.clock import DAY
+from hearthwatch.simulate.clock import Clock
 
 
 class Plot(NamedTuple):

@@ -1,0 +1,70 @@
+"""`hearthwatch analyse`."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from hearthwatch.cli import outputs
+from hearthwatch.cli.terminal import ANALYSING, plain, working
+
+_OUTPUTS = "Outputs"
+
+
+class DateOrder(StrEnum):
+    DMY = "dmy"
+    MDY = "mdy"
+
+
+def analyse(
+    files: Annotated[
+        list[Path], typer.Argument(metavar="FILE...", help="Readings. A file's format is told from its content.")
+    ],
+    tz: Annotated[
+        str | None, typer.Option(metavar="ZONE", help="The person's time zone, such as Europe/London.")
+    ] = None,
+    person: Annotated[str | None, typer.Option(metavar="NAME", help="Whose readings these are.")] = None,
+    settings: Annotated[
+        Path | None, typer.Option(metavar="FILE.toml", help="Corrections to the guessed sensors, and other settings.")
+    ] = None,
+    date_order: Annotated[
+        DateOrder | None, typer.Option(help="Whether 03/04/2025 is 3 April (dmy) or 4 March (mdy).")
+    ] = None,
+    alerts_per_month: Annotated[
+        float | None,
+        typer.Option(
+            metavar="N", help="How many notices a month you accept when nothing is wrong. Never limits urgent alerts."
+        ),
+    ] = None,
+    alerts: Annotated[
+        Path | None, typer.Option(metavar="OUT.jsonl", help="Write the alerts.", rich_help_panel=_OUTPUTS)
+    ] = None,
+    days: Annotated[
+        Path | None, typer.Option(metavar="OUT.csv", help="Write each day's measures.", rich_help_panel=_OUTPUTS)
+    ] = None,
+    report: Annotated[
+        Path | None,
+        typer.Option(metavar="OUT.html", help="Write a report that works offline.", rich_help_panel=_OUTPUTS),
+    ] = None,
+) -> None:
+    """Replay files of readings, and say what changed, when, and whether to act."""
+    from hearthwatch import analysis
+    from hearthwatch.cli.summary import summary
+
+    asked = {option: path for option, path in (("alerts", alerts), ("days", days), ("report", report)) if path}
+    outputs.check(asked, [*files, settings] if settings else files)
+    with working(ANALYSING) as progress:
+        result = analysis.analyse(
+            files,
+            tz,
+            person=person,
+            settings=settings,
+            date_order=date_order.value if date_order else None,
+            alerts_per_month=alerts_per_month,
+            progress=progress,
+        )
+    outputs.write(result, asked)
+    typer.echo(summary(result))
+    for option, path in asked.items():
+        typer.echo(plain(f"Wrote the {option} to {typer.format_filename(path)}"))

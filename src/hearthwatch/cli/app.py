@@ -1,0 +1,45 @@
+"""Puts the commands together, and turns bad input into one clear message."""
+
+import io
+import sys
+from typing import Annotated
+
+import typer
+
+from hearthwatch.cli.analyse import analyse
+from hearthwatch.cli.demo import demo
+from hearthwatch.cli.terminal import plain
+from hearthwatch.model.errors import InputError
+
+# Plain tracebacks, since Rich's can show local variables, and those hold health data.
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app.command()(analyse)
+app.command()(demo)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        typer.echo(f"hearthwatch {version('hearthwatch')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Learns an older person's usual life from home sensors, and tells carers when it changes."""
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Run a command and exit: with 0 when the work is done, whatever it found, and with 2 for bad input."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a name may not fit the terminal's encoding
+    try:
+        app(arguments, prog_name="hearthwatch")
+    except InputError as error:
+        typer.echo("Error: " + "\n".join(map(plain, str(error).split("\n"))), err=True)
+        sys.exit(2)

@@ -1,0 +1,96 @@
+"""The pictures that show why an alert was raised."""
+
+from collections.abc import Mapping, Sequence
+from datetime import date, timedelta
+
+import polars as pl
+
+from hearthwatch.reports.episodes import Episode
+from hearthwatch.reports.figures.measure import Point, measure
+from hearthwatch.reports.figures.style import (
+    COLOURS,
+    MILLISECONDS_A_DAY,
+    Figure,
+    date_axis,
+    edge,
+    rows_axis,
+    shading,
+    upright,
+    wall,
+)
+from hearthwatch.reports.person import Person, date_of
+from hearthwatch.timeline.measures import BY_NAME
+
+_MOST_MEASURES, _MOST_SENSORS = 2, 12
+
+
+def evidence(person: Person, episode: Episode, series: Mapping[str, Sequence[Point]]) -> list[tuple[str, Figure]]:
+    """Captions and figures."""
+    first = max(person.first, date_of(episode.since) - timedelta(28))
+    last = min(person.last, date_of(episode.raised_at) + timedelta(21))
+    shown = [BY_NAME[name] for name in episode.measures if name in series][:_MOST_MEASURES]
+    if shown:
+        return [
+            (one.label, measure([p for p in series[one.name] if first <= p.date <= last], one.unit, [episode]))
+            for one in shown
+        ]
+    if episode.topic == "sensor":
+        heard = person.activations.filter(pl.col("sensor").eq_missing(episode.sensor))
+        if not heard.is_empty():
+            return [(f"Signs of life from {episode.sensor} each day", _counts(person, heard, episode, first, last))]
+    figure = _signs(person, episode)
+    return [("Each sign of life around that time. The line marks the alert.", figure)] if figure else []
+
+
+def _counts(person: Person, heard: pl.DataFrame, episode: Episode, first: date, last: date) -> Figure:
+    counts = dict(heard.group_by("day").len().iter_rows())
+    days = range((first - person.first).days, (last - person.first).days + 1)
+    until = date_of(episode.closed_at) if episode.closed_at else last
+    bars = {
+        "type": "bar",
+        "x0": str(first),
+        "dx": MILLISECONDS_A_DAY,
+        "y": [counts.get(day, 0) for day in days],
+        "marker": {"color": COLOURS["some"]},
+        "hovertemplate": "%{x}<br>%{y}<extra></extra>",
+    }
+    shapes = [shading(edge(date_of(episode.since), -1), edge(until, 1), COLOURS[episode.level])]
+    return {
+        "data": [bars],
+        "layout": {"height": 150, "xaxis": date_axis(first, last), "yaxis": {"nticks": 4}, "shapes": shapes},
+    }
+
+
+def _signs(person: Person, episode: Episode) -> Figure | None:
+    margin = min(max(episode.raised_at - episode.since, timedelta(hours=3)), timedelta(hours=24))
+    start, end = (
+        episode.since - margin,
+        min(episode.raised_at + margin, person.standing.last_at + timedelta(minutes=10)),
+    )
+    near = person.activations.filter(pl.col("time").is_between(start, end))
+    if near.is_empty():
+        return None
+    # In a home with many sensors, those heard closest to the start of the trouble say most.
+    closest = near.sort((pl.col("time") - episode.since).abs())["sensor"].unique(maintain_order=True)
+    names = sorted(closest.head(_MOST_SENSORS))
+    if len(closest) > _MOST_SENSORS:
+        names.append("All others")
+    row = pl.col("sensor").cast(pl.String).replace_strict(names, range(len(names)), default=len(names) - 1)
+    marks = near.select(x=pl.col("time").dt.to_string("%F %R"), y=row).unique(maintain_order=True)
+    colour = COLOURS[episode.level]
+    ticks = marks.to_dict(as_series=False) | {
+        "type": "scatter",
+        "mode": "markers",
+        "marker": {"symbol": "line-ns", "size": 9, "line": {"color": COLOURS["life"], "width": 1.3}},
+        "hovertemplate": "%{x|%a %H:%M}<extra></extra>",
+    }
+    layout = {
+        "height": 52 + 18 * len(names),
+        "xaxis": {"type": "date", "range": [wall(start), wall(end)], "tickformat": "%H:%M\n%a %-d %b"},
+        "yaxis": rows_axis(names),
+        "shapes": [
+            shading(wall(episode.since), wall(episode.raised_at), colour),
+            upright(wall(episode.raised_at), colour),
+        ],
+    }
+    return {"data": [ticks], "layout": layout}

@@ -1,0 +1,79 @@
+"""Gathers what the report shows of one person."""
+
+from itertools import groupby
+from typing import Any, NamedTuple
+
+from hearthwatch.reports import words
+from hearthwatch.reports.episodes import Episode
+from hearthwatch.reports.figures.coverage import FAULTS, coverage
+from hearthwatch.reports.figures.evidence import evidence
+from hearthwatch.reports.figures.measure import measure, series
+from hearthwatch.reports.figures.rhythm import rhythm
+from hearthwatch.reports.figures.style import Figure
+from hearthwatch.reports.person import Person, date_of
+from hearthwatch.timeline.measures import MEASURES
+
+
+class Picture(NamedTuple):
+    """A place on the page, which the script fills with the person's figure of this number."""
+
+    caption: str
+    number: int
+    height: int
+
+
+class Page:
+    """The words and figures of a person's part of the report."""
+
+    def __init__(self, person: Person) -> None:
+        self.standing = person.standing
+        self.figures: list[Figure] = []
+        points = series(person)
+        self.alerts: list[tuple[Episode, list[Picture]]] = [
+            (episode, [self._place(*shown) for shown in evidence(person, episode, points)])
+            for episode in self.standing.episodes
+        ]
+        self.rhythm = self._place("Signs of life by day and hour", rhythm(person))
+        self.coverage = self._place("Coverage of the home and each sensor", coverage(person))
+        self.main_measures: list[Picture] = []
+        self.other_measures: list[Picture] = []
+        for one in MEASURES:
+            if one.name in points:
+                told = [episode for episode in self.standing.episodes if one.name in episode.measures]
+                shelf = self.main_measures if one.headline or told else self.other_measures
+                shelf.append(self._place(one.label, measure(points[one.name], one.unit, told)))
+        self.sensors = _sensors(person)
+        self.gaps = _gaps(person)
+        self.length = person.length
+        self.runs = _runs(person)
+        self.marks = [((date_of(e.raised_at) - person.first).days, e.level) for e in self.standing.episodes]
+
+    def _place(self, caption: str, figure: Figure) -> Picture:
+        self.figures.append(figure)
+        return Picture(caption[:1].upper() + caption[1:], len(self.figures) - 1, figure["layout"]["height"])
+
+
+def _sensors(person: Person) -> list[dict[str, Any]]:
+    faults = [(sensor, what, start, end) for what in FAULTS for start, end, sensor in person.spans_of(what)]
+    return [
+        row | {"faults": [f"{what} {words.period(*when)}" for sensor, what, *when in faults if sensor == row["sensor"]]}
+        for row in person.sensors.sort("sensor").iter_rows(named=True)
+    ]
+
+
+def _gaps(person: Person) -> dict[str, list[str]]:
+    """The times when the readings do not describe the person, in words."""
+    names = {"outage": "Not covered", "away": "Away", "visitors": "Visitors"}
+    periods = {
+        name: [words.period(start, end) for start, end, _ in person.spans_of(what)] for what, name in names.items()
+    }
+    return {name: list(dict.fromkeys(when)) for name, when in periods.items() if when}
+
+
+def _runs(person: Person) -> list[tuple[int, int, str]]:
+    """The first day, length and status of each run of like days."""
+    runs = []
+    for status, group in groupby(person.days.sort("date").select("date", "status").iter_rows(), lambda row: row[1]):
+        dates = [day for day, _ in group]
+        runs.append(((dates[0] - person.first).days, len(dates), status))
+    return runs

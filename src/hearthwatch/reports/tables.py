@@ -1,0 +1,25 @@
+"""The alerts and the days, for other programs to read."""
+
+from pathlib import Path
+
+import polars as pl
+import polars.selectors as cs
+
+from hearthwatch.analysis import Analysis
+from hearthwatch.reports.output import write_private
+
+
+def write_alerts(analysis: Analysis, path: str | Path) -> None:
+    """Write JSON Lines: a line each time an alert opens or rises in level. Times are ISO 8601, with the offset."""
+    alerts = analysis.alerts.with_columns(cs.datetime().dt.to_string("%Y-%m-%dT%H:%M:%S%.f%:z"))
+    write_private(path, alerts.write_ndjson())
+
+
+def write_days(analysis: Analysis, path: str | Path) -> None:
+    """Write CSV: a row for each person and day. What is unknown is empty."""
+    days = analysis.days.with_columns(
+        # A spreadsheet would run such text as a formula, unless it follows an apostrophe.
+        cs.string().str.replace(r"^(\s*[=+\-@]|[\t\r])", "'${1}"),
+        cs.float().fill_nan(None).cast(pl.Float64).round(3),
+    )
+    write_private(path, days.write_csv())
