@@ -134,7 +134,7 @@ def test_many_people_are_condensed_with_the_urgent_first(run: Run) -> None:
     out = run(*ANALYSE).out
     assert out.index("p099: Act now") < out.index("p000")
     assert "70 more people" in out
-    assert out.count("Hall Motion") == 1
+    assert out.count("motion (hall)") == 1
 
 
 def test_the_demo_shows_the_truth_and_opens_no_browser_in_a_pipe(run: Run, monkeypatch: pytest.MonkeyPatch) -> None:
@@ -143,7 +143,7 @@ def test_the_demo_shows_the_truth_and_opens_no_browser_in_a_pipe(run: Run, monke
     code, out, _ = run("demo")
     assert code == 0
     assert "Simulated data" in out
-    assert "What really happened: infection" in out
+    assert "What really happened: fall" in out
     assert "What really happened: nothing at all" in out
     assert str(Path("hearthwatch-demo.html").resolve()) in out
     assert files() == {"in.csv", "hearthwatch-demo.html"}
@@ -179,3 +179,14 @@ def test_only_what_is_asked_for_is_imported(arguments: tuple[str, ...], unwanted
     imported = {line.split("|")[-1].strip() for line in lines}
     assert "typer" in imported
     assert not imported & unwanted
+
+
+@pytest.mark.usefixtures("run")
+def test_an_output_sent_to_standard_output_has_it_alone_and_replaces_nothing() -> None:
+    log = Path("log")
+    log.write_text("earlier\n")
+    with log.open("a") as file:
+        command = [sys.executable, "-m", "hearthwatch", *ANALYSE, "--days", "/dev/stdout"]
+        err = subprocess.run(command, stdout=file, stderr=subprocess.PIPE, text=True, check=True).stderr
+    assert [line.split(",")[0] for line in log.read_text().splitlines()] == ["earlier", "person", "resident"]
+    assert "still learning" in err

@@ -19,7 +19,7 @@ class DateOrder(StrEnum):
 
 def analyse(
     files: Annotated[
-        list[Path], typer.Argument(metavar="FILE...", help="Readings. A file's format is told from its content.")
+        list[Path], typer.Argument(metavar="FILE", help="Readings. A file's format is told from its content.")
     ],
     tz: Annotated[
         str | None, typer.Option(metavar="ZONE", help="The person's time zone, such as Europe/London.")
@@ -51,6 +51,7 @@ def analyse(
     """Replay files of readings, and say what changed, when, and whether to act."""
     from hearthwatch import analysis
     from hearthwatch.cli.summary import summary
+    from hearthwatch.reports.output import STDOUT, standard_stream
 
     asked = {option: path for option, path in (("alerts", alerts), ("days", days), ("report", report)) if path}
     outputs.check(asked, [*files, settings] if settings else files)
@@ -65,6 +66,8 @@ def analyse(
             progress=progress,
         )
     outputs.write(result, asked)
-    typer.echo(summary(result))
+    # An output that goes down a pipe has it to itself.
+    piped = any(standard_stream(path) == STDOUT for path in asked.values())
+    typer.echo(summary(result), err=piped)
     for option, path in asked.items():
-        typer.echo(plain(f"Wrote the {option} to {typer.format_filename(path)}"))
+        typer.echo(plain(f"Wrote the {option} to {typer.format_filename(path)}"), err=piped)

@@ -71,8 +71,10 @@ def _guesses(analysis: Analysis) -> Iterator[str]:
         indent=2,
     )
     yield "To correct a guess, pass --settings FILE.toml with lines such as:"
-    name = json.dumps(guesses["sensor"][0], ensure_ascii=False)  # a JSON string is a TOML string too
-    yield from (f"  [sensors.{plain(name)}]", '  kind = "motion"', '  room = "kitchen"')
+    sensor, kind, room = guesses.row(0)
+    example = (sensor, "motion" if kind == "other" else kind, room or "hall")
+    quoted = (plain(json.dumps(text, ensure_ascii=False)) for text in example)  # a JSON string is a TOML string too
+    yield "  [sensors.{}]\n  kind = {}\n  room = {}".format(*quoted)
 
 
 def _person(standing: Standing, most_alerts: int, truth: str | None) -> Iterator[str]:
@@ -99,9 +101,9 @@ def _totals(analysis: Analysis, standings: Standings, shown: int) -> Iterator[st
         rest = words.count(len(standings) - shown, "more person", "more people")
         yield f"... and {rest}. --alerts and --report hold everyone.\n"
     if len(standings) > 1:
-        tally = "; ".join(f"{verdict.words.lower()}: {number:,}" for verdict, number in standings.tally().items())
+        tally = ", ".join(f'{number:,} "{verdict.words.lower()}"' for verdict, number in standings.tally().items())
         yield _wrap(
-            f"{len(standings):,} people, {words.count(standings.alerts, 'alert')}. At each one's last reading, {tally}."
+            f"{len(standings):,} people, {words.count(standings.alerts, 'alert')}. At their last readings: {tally}."
         )
     elif analysis.people["learning"].any():
         yield _wrap(words.STILL_LEARNING)

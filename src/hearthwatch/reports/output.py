@@ -2,19 +2,33 @@
 
 import os
 import tempfile
+from contextlib import suppress
 from pathlib import Path
+
+STDOUT, STDERR = 1, 2
+
+
+def standard_stream(path: Path) -> int | None:
+    """The descriptor that a path such as /dev/stdout stands for, even when the shell has sent that to a file."""
+    for descriptor in (STDOUT, STDERR):
+        with suppress(OSError):
+            if os.path.samestat(path.stat(), os.fstat(descriptor)):
+                return descriptor
+    return None
 
 
 def is_stream(path: Path) -> bool:
-    """Whether this is a pipe or a device such as /dev/stdout, which must be written to and never replaced."""
-    return path.is_fifo() or path.is_char_device()
+    """Whether this must be written to, and never replaced."""
+    return path.is_fifo() or path.is_char_device() or standard_stream(path) is not None
 
 
 def write_private(path: str | Path, text: str) -> None:
     """Replace the file in one step, leaving it readable by its owner only."""
     path, content = Path(path), text.encode()
     if is_stream(path):
-        path.write_bytes(content)
+        stream = standard_stream(path)
+        with os.fdopen(os.dup(stream), "wb") if stream else path.open("wb") as file:
+            file.write(content)
         return
     path = path.resolve()  # write through a link rather than over it
     descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=".hearthwatch-", suffix=".part")  # mode 600
