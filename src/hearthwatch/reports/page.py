@@ -1,12 +1,13 @@
 """Gathers what the report shows of one person."""
 
+from datetime import datetime, timedelta
 from itertools import groupby
 from typing import Any, NamedTuple
 
 from hearthwatch.reports import words
 from hearthwatch.reports.episodes import Episode
 from hearthwatch.reports.figures.coverage import FAULTS, coverage
-from hearthwatch.reports.figures.evidence import evidence
+from hearthwatch.reports.figures.evidence import MOST_MEASURES, evidence
 from hearthwatch.reports.figures.measure import measure, series
 from hearthwatch.reports.figures.rhythm import rhythm
 from hearthwatch.reports.figures.style import Figure
@@ -37,10 +38,11 @@ class Page:
         self.coverage = self._place("Coverage of the home and each sensor", coverage(person))
         self.main_measures: list[Picture] = []
         self.other_measures: list[Picture] = []
+        cited = {name for episode in self.standing.episodes for name in episode.measures[:MOST_MEASURES]}
         for one in MEASURES:
             if one.name in points:
                 told = [episode for episode in self.standing.episodes if one.name in episode.measures]
-                shelf = self.main_measures if one.headline or told else self.other_measures
+                shelf = self.main_measures if one.headline or one.name in cited else self.other_measures
                 shelf.append(self._place(one.label, measure(points[one.name], one.unit, told)))
         self.sensors = _sensors(person)
         self.gaps = _gaps(person)
@@ -63,11 +65,16 @@ def _sensors(person: Person) -> list[dict[str, Any]]:
 
 def _gaps(person: Person) -> dict[str, list[str]]:
     """The times when the readings do not describe the person, in words."""
-    names = {"outage": "Not covered", "away": "Away", "visitors": "Visitors"}
-    periods = {
-        name: [words.period(start, end) for start, end, _ in person.spans_of(what)] for what, name in names.items()
-    }
-    return {name: list(dict.fromkeys(when)) for name, when in periods.items() if when}
+    gaps = {}
+    for what, name in (("outage", "Not covered"), ("away", "Away"), ("visitors", "Visitors")):
+        periods: list[tuple[datetime, datetime]] = []
+        for start, end, _ in person.spans_of(what):
+            # Someone calling in to water the plants does not make two absences of one.
+            joins = periods and start - periods[-1][1] < timedelta(hours=12)
+            periods.append((periods.pop()[0] if joins else start, end))
+        if periods:
+            gaps[name] = [words.period(*period) for period in periods]
+    return gaps
 
 
 def _runs(person: Person) -> list[tuple[int, int, str]]:

@@ -45,6 +45,9 @@ class Person:
     def length(self) -> int:
         return (self.last - self.first).days + 1
 
+    def dates_of(self, status: str) -> list[date]:
+        return self.days.filter(status=status)["date"].to_list()
+
     def spans_of(self, what: str) -> list[tuple[datetime, datetime, str | None]]:
         """The start, end and sensor of each."""
         return self.spans.filter(what=what).select("start", "end", "sensor").rows()

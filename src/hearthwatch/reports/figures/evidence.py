@@ -5,6 +5,7 @@ from datetime import date, timedelta
 
 import polars as pl
 
+from hearthwatch.reports import words
 from hearthwatch.reports.episodes import Episode
 from hearthwatch.reports.figures.measure import Point, measure
 from hearthwatch.reports.figures.style import (
@@ -21,14 +22,14 @@ from hearthwatch.reports.figures.style import (
 from hearthwatch.reports.person import Person, date_of
 from hearthwatch.timeline.measures import BY_NAME
 
-_MOST_MEASURES, _MOST_SENSORS = 2, 12
+MOST_MEASURES, _MOST_SENSORS = 2, 12
 
 
 def evidence(person: Person, episode: Episode, series: Mapping[str, Sequence[Point]]) -> list[tuple[str, Figure]]:
     """Captions and figures."""
     first = max(person.first, date_of(episode.since) - timedelta(28))
     last = min(person.last, date_of(episode.raised_at) + timedelta(21))
-    shown = [BY_NAME[name] for name in episode.measures if name in series][:_MOST_MEASURES]
+    shown = [BY_NAME[name] for name in episode.measures if name in series][:MOST_MEASURES]
     if shown:
         return [
             (one.label, measure([p for p in series[one.name] if first <= p.date <= last], one.unit, [episode]))
@@ -39,7 +40,11 @@ def evidence(person: Person, episode: Episode, series: Mapping[str, Sequence[Poi
         if not heard.is_empty():
             return [(f"Signs of life from {episode.sensor} each day", _counts(person, heard, episode, first, last))]
     figure = _signs(person, episode)
-    return [("Each sign of life around that time. The line marks the alert.", figure)] if figure else []
+    caption = "Each sign of life around that time. The line marks the alert."
+    for start, end, _ in person.spans_of("outage"):
+        if start <= episode.raised_at <= end and end - start > timedelta(1):
+            caption += f" Nothing more was heard before {words.moment(end)}, so that time is not covered."
+    return [(caption, figure)] if figure else []
 
 
 def _counts(person: Person, heard: pl.DataFrame, episode: Episode, first: date, last: date) -> Figure:
@@ -55,6 +60,8 @@ def _counts(person: Person, heard: pl.DataFrame, episode: Episode, first: date, 
         "hovertemplate": "%{x}<br>%{y}<extra></extra>",
     }
     shapes = [shading(edge(date_of(episode.since), -1), edge(until, 1), COLOURS[episode.level])]
+    # A day without a bar must not pass for a day without life.
+    shapes += [shading(edge(day, -1), edge(day, 1), COLOURS["muted"]) for day in person.dates_of("outage")]
     return {
         "data": [bars],
         "layout": {"height": 150, "xaxis": date_axis(first, last), "yaxis": {"nticks": 4}, "shapes": shapes},

@@ -47,9 +47,8 @@ def measure(points: Sequence[Point], unit: str, episodes: Sequence[Episode]) -> 
         "y": [point.value for point in points],
         "text": [_hover(point, unit) for point in points],
         "hovertemplate": "%{x}<br>%{text}<extra></extra>",
-        "mode": "lines+markers",
+        "mode": "markers",
         "cliponaxis": False,
-        "line": {"color": COLOURS["life"], "width": 1.2 if len(points) <= 200 else 0.5},
         "marker": {
             "size": 5 if len(points) <= 70 else 3.5 if len(points) <= 200 else 2,
             "color": [int(point.status == "ordinary") for point in points],
@@ -59,6 +58,13 @@ def measure(points: Sequence[Point], unit: str, episodes: Sequence[Episode]) -> 
             "line": {"color": COLOURS["life"], "width": 0.8},
         },
     }
+    # The line joins ordinary days only: an empty home says nothing about habits.
+    line = days | {
+        "y": [point.value if point.status == "ordinary" else None for point in points],
+        "mode": "lines",
+        "hoverinfo": "skip",
+        "line": {"color": COLOURS["life"], "width": 1.2 if len(points) <= 200 else 0.4},
+    }
     usual = days | {
         "y": [point.usual for point in points],
         "mode": "lines",
@@ -66,7 +72,7 @@ def measure(points: Sequence[Point], unit: str, episodes: Sequence[Episode]) -> 
         "line": {"color": COLOURS["some"], "width": 1.5},
     }
     return {
-        "data": [_band(points), usual, values],
+        "data": [_band(points), usual, line, values],
         "layout": {
             "height": 150,
             "margin": {"l": 52, "t": 16},

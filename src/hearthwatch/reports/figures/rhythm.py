@@ -22,7 +22,7 @@ _OVERLAYS: dict[str, tuple[str, Figure]] = {
 def rhythm(person: Person) -> Figure:
     standing = person.standing
     begins = datetime.combine(person.first, time())
-    ignored = [datetime.combine(day, time()) for day in person.days.filter(status="ignored")["date"]]
+    ignored = [datetime.combine(day, time()) for day in person.dates_of("ignored")]
     spans = {
         what: [(day_clock(start), day_clock(end)) for start, end, _ in person.spans_of(what)] for what in _OVERLAYS
     }
