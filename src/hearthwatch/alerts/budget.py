@@ -7,8 +7,8 @@ from hearthwatch.model.context import Limits
 
 MEMORY = 60 * DAY
 STEEPNESS = 0.22  # measured on real homes: see docs/figures.md
-STEP = 0.08
-MOST_STEPS = 4
+STEP = 0.25
+MOST_STEPS = 1.6
 
 
 def bar_for(alerts_per_month: float, sent_at: Sequence[float], now: float) -> float:

@@ -13,20 +13,35 @@ from hearthwatch.model.context import Context
 
 # A change in the first topic shows in the others too, so a later finding there is the same news.
 EXPLAINS = {
-    Topic.BATHROOM: {Topic.NIGHT, Topic.SLEEP},
+    Topic.BATHROOM: {Topic.NIGHT},
     Topic.SLEEP: {Topic.NIGHT, Topic.ACTIVITY},
     Topic.NIGHT: {Topic.SLEEP},
     Topic.KITCHEN: {Topic.ACTIVITY},
     Topic.OUTINGS: {Topic.ACTIVITY},
 }
-SAME_ONSET = 3 * DAY
+SAME_ONSET = 4 * DAY
+SUDDEN = 7 * DAY
 
 
 @dataclass(slots=True)
 class Open:
     alert: Alert
+    findings: list[Finding]  # those that its message tells
     episodes: list[str]  # it closes when all of them have ended
     outcome: Outcome = Outcome.RESOLVED
+
+    @property
+    def is_abrupt(self) -> bool:
+        return any(told.abrupt for told in self.findings)
+
+    def began_with(self, finding: Finding) -> bool:
+        latest = max(self.alert.since + SAME_ONSET, self.alert.raised_at + SAME_ONSET if self.is_abrupt else 0)
+        return bool(self.alert.measures) and self.alert.since - SAME_ONSET <= finding.since <= latest
+
+    def explains(self, finding: Finding) -> bool:
+        if self.is_abrupt:  # the carer has been told to seek advice, and there is no more to say
+            return True
+        return not finding.abrupt and any(finding.topic in EXPLAINS.get(told.topic, ()) for told in self.findings)
 
 
 @dataclass(slots=True)
@@ -79,26 +94,28 @@ class Policy:
         return [held.alert]
 
     def _tell_learnt(self, findings: list[Finding], context: Context) -> list[Alert]:
-        news = []
+        """Changes that began together are one episode. It is told again only when it spreads to another topic."""
+        news, taken_over = [], []
         for finding in sorted(findings, key=lambda finding: -finding.shifts[0].score):
-            if not finding.abrupt and (held := self._explanation(finding)):
+            held = next((held for held in self.open if held.began_with(finding)), None)
+            if held and held.explains(finding):
                 held.episodes.append(finding.episode)
-            else:
-                news.append(finding)
+                continue
+            news.append(finding)
+            if held and held not in taken_over:
+                taken_over.append(held)
         if not news:
             return []
         now = news[0].at
         self.learnt_sent_at = [*(time for time in self.learnt_sent_at if time > now - MEMORY), now]
-        return [self._open(news, context)]
-
-    def _explanation(self, finding: Finding) -> Open | None:
-        for held in self.open:
-            alert = held.alert
-            topics = (alert.topic, *alert.also) if alert.measures else ()
-            explained = any(finding.topic in EXPLAINS.get(topic, ()) for topic in topics)
-            if explained and abs(finding.since - alert.since) <= SAME_ONSET:
-                return held
-        return None
+        earlier = [found for held in taken_over for found in held.findings if found.episode in held.episodes]
+        if earlier and all(now - found.since <= SUDDEN for found in news + earlier):
+            news[0] = replace(news[0], abrupt=True)
+        alert = self._open(news + earlier, context)
+        for held in taken_over:
+            self.open.remove(held)
+            self.open[-1].episodes += [name for name in held.episodes if name not in self.open[-1].episodes]
+        return [*(replace(held.alert, closed_at=now, outcome=Outcome.CHANGED_AGAIN) for held in taken_over), alert]
 
     def _open(self, findings: list[Finding], context: Context) -> Alert:
         first = findings[0]
@@ -115,5 +132,5 @@ class Policy:
             measures=tuple(shift.measure for finding in findings for shift in finding.shifts),
             sensor=first.sensor,
         )
-        self.open.append(Open(alert, [finding.episode for finding in findings]))
+        self.open.append(Open(alert, findings, [finding.episode for finding in findings]))
         return alert

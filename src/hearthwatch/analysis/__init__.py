@@ -51,7 +51,11 @@ def analyse(
     listed = sources if isinstance(sources, list | tuple) else [sources]
     recording = formats.read([_as_source(source) for source in listed], given, person, date_order)
     zone = given or ZoneInfo("UTC")
-    warnings = chosen.unmatched(recording.sensors) if chosen else []
+    warnings = (
+        [f"The settings name {stray}, which is not in the data." for stray in chosen.unmatched(recording.sensors)]
+        if chosen
+        else []
+    )
     if given is None:
         warnings.append("No time zone was given, so days and nights are placed in UTC. Give one with --tz.")
     replays = []

@@ -8,62 +8,79 @@ from hearthwatch.model.alert import Ending, Finding, Level, Topic
 from hearthwatch.model.clock import DAY, HOUR
 from hearthwatch.model.context import MarkKind
 from hearthwatch.model.timeline import Lull
+from hearthwatch.timeline.columns import TIME
 from hearthwatch.timeline.lulls import EMPTY_AFTER
 
 EPISODE = "absence"
-LEAST, MOST = 8 * HOUR, 13 * HOUR
-URGENT_AFTER = 4 * HOUR  # more
-SHORT_CALL = 3 * HOUR  # someone looking in on a home that has been empty for days
+LEAST, DAY_OUT, MOST = 5 * HOUR, 12 * HOUR, 13 * HOUR
+URGENT_AFTER = 3 * HOUR  # more
+# After a night away, it takes this long and this many signs of life to tell a return from someone looking in.
+RETURN_LASTS, RETURN_SIGNS = 3 * HOUR, 60
 
 
 @dataclass(slots=True)
 class Absence(Detector):
-    outings: list[tuple[float, float]] = field(default_factory=list)  # start and length of the long ones
+    outings: list[tuple[float, float]] = field(default_factory=list)  # start and length of those over an hour
     usual: float = 0.0  # the longest of them
-    told: int = 0  # how many levels
+    told: int = 0  # how many steps of the escalation
+    overnight: bool = False
     back_at: float = math.inf
-    lasted: float = 0.0
+    signs_since_back: int = 0  # in earlier passages
 
     def watch(self, passage: Passage, view: View) -> list[Event]:
         events: list[Event] = []
         self.deadline = math.inf
         for lull in passage.lulls:
             if lull.out and not lull.confined and lull.end - lull.start > HOUR:
-                events += self._settle(lull.start) + self._judge(lull, passage, view)
-        if passage.lulls and not passage.lulls[-2].out:
-            events += self._settle(passage.lulls[-2].start)
+                events += self._settle(lull.start, passage) + self._judge(lull, passage, view)
+        if self.told:
+            events += self._settle(passage.lulls[-2].start, passage)
+            self.signs_since_back = self._signs(math.inf, passage)
         return events
 
     def close_day(self, closing: Closing, view: View) -> list[Event]:
-        now = closing.now
-        self.outings = [outing for outing in self.outings if outing[0] > now - 90 * DAY]
-        self.usual = max((length for _, length in self.outings), default=0.0)
+        self.outings = [outing for outing in self.outings if outing[0] > closing.now - 90 * DAY]
+        self.usual = max([length for _, length in self.outings], default=0.0)
         return []
 
-    def _settle(self, home_at: float) -> list[Event]:
-        """Ends the episode if the person, being home at this time, has been back for long enough."""
-        if not self.told or home_at < self.back_at + (SHORT_CALL if self.lasted > DAY else 0):
+    def _signs(self, until: float, passage: Passage) -> int:
+        times = passage.signs[:, TIME]
+        return self.signs_since_back + int(((times >= self.back_at) & (times <= until)).sum())
+
+    def _settle(self, home_at: float, passage: Passage) -> list[Event]:
+        """Ends the episode if the person, last sensed at this time, is back."""
+        if home_at < self.back_at:
+            return []
+        if self.overnight and (home_at < self.back_at + RETURN_LASTS or self._signs(home_at, passage) < RETURN_SIGNS):
             return []
         ending = Ending(EPISODE, self.back_at)
-        self.told, self.back_at = 0, math.inf
+        self.told, self.overnight, self.back_at, self.signs_since_back = 0, False, math.inf, 0
         return [ending]
 
     def _judge(self, lull: Lull, passage: Passage, view: View) -> list[Event]:
         events: list[Event] = []
         length = lull.end - lull.start
-        if 3 * HOUR < length < EMPTY_AFTER:
+        if length < EMPTY_AFTER:
             self.outings.append((lull.start, length))
-        limit = min(max(1.25 * self.usual, LEAST), MOST)
-        for level, wait in ((Level.NOTICE, limit), (Level.URGENT, limit + URGENT_AFTER))[self.told :]:
-            due = passage.due(lull, lull.start + wait)
-            due = view.marked_until(MarkKind.LINK_DOWN, view.marked_until(MarkKind.AWAY, due))
+        for level, wait in self._waits(lull, view)[self.told :] if length >= LEAST else ():
+            due = view.marked_until(MarkKind.LINK_DOWN, view.marked_until(MarkKind.AWAY, lull.start + wait))
+            due = passage.due(lull, due)
             if not passage.reaches(lull, due):
                 if lull.end == math.inf:
                     self.deadline = due
                 break
             self.told += 1
             events.append(Finding(EPISODE, "not_back", Topic.OUTINGS, level, due, lull.start, lull.sensor, self.usual))
-        if self.told:
-            self.lasted = length + (DAY if self.back_at < lull.start else 0)
-            self.back_at = lull.end if lull.end < math.inf else self.back_at
+        if self.told and LEAST <= length < math.inf:
+            self.overnight = self.overnight or length > DAY_OUT
+            self.back_at, self.signs_since_back = lull.end, 0
         return events
+
+    def _waits(self, lull: Lull, view: View) -> list[tuple[Level, float]]:
+        """Shown when longer than their usual outings; sent when far longer, or when they miss their bedtime."""
+        unusual = min(max(1.25 * self.usual, LEAST), MOST)
+        past_bedtime = view.timeline.rhythm.hours_until_bed(view.hour(lull.start)) * HOUR + HOUR
+        far_longer = 2 * self.usual + LEAST if view.timeline.ordinary_days >= 14 else DAY_OUT
+        worrying = max(unusual, min(DAY_OUT, past_bedtime, far_longer))
+        shown = Level.INFO if worrying > unusual else Level.NOTICE
+        return [(shown, unusual), (Level.NOTICE, worrying), (Level.URGENT, worrying + URGENT_AFTER)]

@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 from hearthwatch.model.alert import Ending, Finding
 from hearthwatch.model.arrays import Floats
-from hearthwatch.model.clock import hour_of, offset_at
+from hearthwatch.model.clock import hour_of
 from hearthwatch.model.context import Context, MarkKind
 from hearthwatch.model.readings import Readings
 from hearthwatch.model.timeline import Day, Lull
 from hearthwatch.timeline.home import Home
+from hearthwatch.timeline.lulls import EMPTY_AFTER
 from hearthwatch.timeline.timeline import Timeline
 
 Event = Finding | Ending
@@ -27,7 +28,7 @@ class Passage(NamedTuple):
 
     def due(self, lull: Lull, time: float) -> float:
         """When a live monitor would act on a limit that this lull passes at `time`."""
-        return max(math.ceil(time), lull.known_at, self.since)
+        return max(time if time == math.inf else float(math.ceil(time)), lull.known_at, self.since)
 
     def reaches(self, lull: Lull, due: float) -> bool:
         return due <= min(lull.end, self.until)
@@ -45,17 +46,15 @@ class View(NamedTuple):
     home: Home
     timeline: Timeline
 
-    def local(self, time: float) -> float:
-        return time + offset_at(time, self.context.zone)
-
     def hour(self, time: float) -> float:
         return hour_of(time, self.context.zone)
 
     def marked_until(self, kind: MarkKind, time: float) -> float:
-        """`time`, or the end of the marks of this kind that cover it."""
+        """`time`, or the end of the marks of this kind that cover it. Life in the home ends an "away" mark."""
         for mark in sorted(self.context.marks, key=lambda mark: mark.start):
-            if mark.kind is kind and mark.start <= time and mark not in self.timeline.ended_marks:
-                time = max(time, mark.end)
+            if mark.kind is kind and mark.start <= time:
+                returns = self.timeline.came_home_at if kind is MarkKind.AWAY else []
+                time = max(time, min([mark.end, *(back + 1 for back in returns if back > mark.start + EMPTY_AFTER)]))
         return time
 
 

@@ -4,12 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hearthwatch.detectors import priors
 from hearthwatch.detectors.base import Closing, Detector, Event, View
-from hearthwatch.methods.compiled import compiled
+from hearthwatch.detectors.evidence import score
 from hearthwatch.methods.shift_scan import FIRST, RECENT, USUAL, Z
 from hearthwatch.model.alert import Ending, Finding, Level, Outcome, Shift, Topic
-from hearthwatch.model.arrays import Flags, Floats, Ints
+from hearthwatch.model.arrays import Flags, Floats
 from hearthwatch.model.clock import DAY_STARTS, time_at
 from hearthwatch.timeline.history import DAYS_KEPT, WINDOWS, Episode, History
 from hearthwatch.timeline.measures import MEASURES, TOPIC_ROWS, from_scale
@@ -18,24 +17,9 @@ SETTLES_AFTER = 21  # days after it was told, a change that has lasted is the ne
 ABRUPT_DAYS = 3
 ABRUPT_SCORE = 1.0
 MOVED = 2.0  # the z-score at which a measure is taken to share in a change of its topic
-AGAIN = 1.15
-
-
-@compiled
-def _scores(z: Floats, up: Floats, down: Floats, pairs: Ints, pair_needed: Floats) -> Floats:
-    """For each measure and window, the z-score as a share of what it needs."""
-    scores = np.zeros(z.shape)
-    for row in range(z.shape[0]):
-        for w in range(z.shape[1]):
-            if not np.isnan(z[row, w]):
-                scores[row, w] = max(z[row, w] / up[row, w], -z[row, w] / down[row, w])
-    for n in range(len(pairs)):
-        for w in range(z.shape[1]):
-            together = (z[pairs[n, 0], w] + z[pairs[n, 1], w]) / np.sqrt(2) / pair_needed[n, w]
-            for row in pairs[n]:
-                if z[row, w] > 1 and together > scores[row, w]:
-                    scores[row, w] = together
-    return scores
+AGAIN = 1.3
+STRONG = 1.2
+OF_TOPIC = {topic: np.array([measure.topic is topic for measure in MEASURES]) for topic in TOPIC_ROWS}
 
 
 @dataclass(slots=True)
@@ -49,11 +33,9 @@ class Change(Detector):
                 events.append(Ending(f"change {topic}", now, outcome))
                 del history.changing[topic]
         found = closing.comparison
-        scores = _scores(found[:, :, Z], priors.NEEDED_UP, priors.NEEDED_DOWN, priors.PAIR_ROWS, priors.PAIR_NEEDED)
+        scores = score(found)
         if scores.max() < min(bar, ABRUPT_SCORE):
             return events
-        if doubtful := view.timeline.health.doubtful:  # wait until it is clear whether the sensor works
-            scores[view.timeline.leans_on(doubtful, view.home)] = 0
         for topic in history.changing:
             scores[TOPIC_ROWS[topic]] /= AGAIN
         sudden = scores[:, :ABRUPT_DAYS].max(axis=1)
@@ -83,6 +65,7 @@ class Change(Detector):
             lead=lead,
             usual=float(found[lead, USUAL]),
             recent=float(found[lead, RECENT]),
+            strong=days > 1 and bool(scores[lead, window] >= STRONG or (earlier and earlier.strong)),
             days=min(max(days, 3), 7),
             moved=sorted({*moved, *(earlier.moved if earlier else ())}),
         )
@@ -102,7 +85,8 @@ def _conclude(episode: Episode, history: History) -> Outcome | None:
     if len(known) >= episode.days:
         latest = sum(known[-episode.days :]) / episode.days
         if (latest - episode.usual) / (episode.recent - episode.usual) < 0.35:
-            history.forget(moved, episode.onset, history.last_day - episode.days)
+            if episode.strong:  # a lone odd day or a mild spell stays, as part of what this person's days can be
+                history.forget(OF_TOPIC[MEASURES[episode.lead].topic], episode.onset, history.last_day - episode.days)
             return Outcome.RESOLVED
     if age >= SETTLES_AFTER and (len(known) >= 10 or age >= 2 * SETTLES_AFTER):
         history.restart(moved, episode.told)

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from hearthwatch.detectors import priors
 from hearthwatch.detectors.base import Closing, Detector, Event, View
+from hearthwatch.detectors.evidence import NEEDED_DOWN, NEEDED_UP
 from hearthwatch.model.alert import Ending, Finding, Level, Outcome, Shift
 from hearthwatch.model.arrays import Floats
 from hearthwatch.model.clock import DAY_STARTS, time_at
@@ -13,8 +13,7 @@ from hearthwatch.timeline.measures import MEASURES, SPREADS, TOPIC_ROWS, from_sc
 
 BLOCK = 42  # days, both in the anchor and in the recent block
 LEAST_KNOWN = 28
-SEASONS = 0.3  # the level wanders by this much of a day's spread, without meaning anything
-NEEDED = 4.0
+SEASONS = 0.25  # the level wanders by this much of a day's spread, without meaning anything
 
 
 @dataclass(slots=True)
@@ -39,7 +38,7 @@ class Decline(Detector):
         usual, usual_variance, anchored = self.anchor
         pooled = (variance + usual_variance + SPREADS**2) / 3
         z = (mean - usual) / np.sqrt(pooled * (2 / known + SEASONS**2))
-        needed = np.where(z > 0, priors.NEEDED_UP[:, -1], priors.NEEDED_DOWN[:, -1]) * NEEDED / priors.MAIN
+        needed = np.where(z > 0, NEEDED_UP[:, -1], NEEDED_DOWN[:, -1])
         scores = np.where((day.number - anchored >= BLOCK) & (z == z), np.abs(z) / needed, 0)
         renew = np.isnan(usual) & (history.restarted <= day.number - BLOCK)
         for topic, rows in TOPIC_ROWS.items() if scores.max() >= bar else ():

@@ -3,48 +3,56 @@
 import math
 from dataclasses import dataclass
 
+import numpy as np
+
 from hearthwatch.detectors.base import Detector, Event, Passage, View
 from hearthwatch.model.alert import Ending, Finding, Level, Topic
 from hearthwatch.model.clock import HOUR, MINUTE
 from hearthwatch.model.timeline import Lull
-from hearthwatch.timeline.lulls import SHORTEST_OUTING
+from hearthwatch.timeline.columns import BEDROOM, PLACE, SENSOR, TIME
 
 EPISODE = "night door"
-SMALL_HOURS = (0.5, 4.5)  # always watched, unless the person has shown that they sleep by day
-MARGIN_HOURS = 0.75
-AGAIN_AFTER = 2 * HOUR
+SMALL_HOURS = (1.0, 4.0)  # always watched, unless the person has shown that they sleep by day
+MARGIN_HOURS = 0.75  # at each end of the usual night
+GONE_AFTER = 20 * MINUTE
+GONE_AFTER_IF_UP = HOUR  # someone still up may be in the garden, or seeing a guest off
 
 
 @dataclass(slots=True)
 class NightDoor(Detector):
     """Urgent if nothing moves indoors afterwards, since then the person has gone out."""
 
-    told_of: float = 0.0  # the start of the lull
-    back_at: float = 0.0
+    judged: float = 0.0  # the start of the latest lull at a door
+    wait: float = math.inf  # for that lull
+    told: bool = False
 
     def watch(self, passage: Passage, view: View) -> list[Event]:
         events: list[Event] = []
         self.deadline = math.inf
         for lull in passage.lulls:
-            if not lull.out or lull.confined:
+            if not lull.out or lull.confined or lull.end - lull.start < GONE_AFTER:
                 continue
-            if lull.start != self.told_of and self._is_night(lull, view):
-                due = passage.due(lull, lull.start + SHORTEST_OUTING + 2 * MINUTE)
-                if passage.reaches(lull, due):
-                    self.told_of = lull.start
-                    events.append(
-                        Finding(EPISODE, "night_exit", Topic.NIGHT, Level.URGENT, due, lull.start, lull.sensor)
-                    )
-                elif lull.end == math.inf:
-                    self.deadline = due
-            if lull.start == self.told_of and lull.end < math.inf:
+            if lull.start != self.judged:
+                self.judged, self.wait, self.told = lull.start, self._wait(lull, view), False
+            due = math.inf if self.told else passage.due(lull, lull.start + self.wait)
+            if passage.reaches(lull, due):
+                self.told = True
+                events.append(Finding(EPISODE, "night_exit", Topic.NIGHT, Level.URGENT, due, lull.start, lull.sensor))
+            elif lull.end == math.inf:
+                self.deadline = due
+            if self.told and lull.end < math.inf:
                 events.append(Ending(EPISODE, lull.end))
         return events
 
-    def _is_night(self, lull: Lull, view: View) -> bool:
+    def _wait(self, lull: Lull, view: View) -> float:
         hour, rhythm = view.hour(lull.start), view.timeline.rhythm
         if 6 <= hour < 22:
-            return False
-        if SMALL_HOURS[0] <= hour < SMALL_HOURS[1] and any(map(rhythm.is_night, (2.0, 4.0))):
-            return True
-        return len(rhythm.beds) >= 7 and rhythm.is_night(hour, MARGIN_HOURS)
+            return math.inf
+        if SMALL_HOURS[0] <= hour < SMALL_HOURS[1] and (rhythm.is_night(1.0, -1) or rhythm.is_night(4.0, -1)):
+            return GONE_AFTER
+        if not rhythm.is_night(hour, MARGIN_HOURS if len(rhythm.beds) >= 7 else 2 * MARGIN_HOURS):
+            return math.inf
+        signs = view.timeline.signs
+        before = signs[(signs[:, TIME] > lull.start - HOUR) & (signs[:, TIME] < lull.start - 10 * MINUTE)]
+        was_up = (view.home.traits[before[:, SENSOR].astype(np.int64), PLACE] != BEDROOM).sum() >= 4
+        return GONE_AFTER_IF_UP if was_up else GONE_AFTER

@@ -1,9 +1,8 @@
-"""Compilation of the loops that do not vectorise.
+"""Compilation of the loops that do not vectorise. A compiled function calls only those in its own file."""
 
-Numba's cache notices edits only to a function's own file, so a compiled function calls no other file's.
-"""
-
+import zlib
 from collections.abc import Callable
+from types import ModuleType
 from typing import Any, TypeVar, cast
 
 import numba
@@ -12,4 +11,11 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 def compiled(function: Function) -> Function:
+    # Numba bakes constants in, and its cache misses an edit to another file's. So they go into the cache's name.
+    function.__qualname__ += f"_{zlib.crc32(repr(_constants(function.__globals__)).encode()):08x}"
     return cast(Function, numba.njit(cache=True, error_model="numpy")(function))
+
+
+def _constants(namespace: dict[str, Any]) -> list[object]:
+    ours = [v for v in namespace.values() if isinstance(v, ModuleType) and v.__name__.startswith("hearthwatch.")]
+    return [value for scope in (namespace, *map(vars, ours)) for value in scope.values() if type(value) in (int, float)]

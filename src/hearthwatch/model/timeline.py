@@ -15,6 +15,7 @@ class Lull(NamedTuple):
     sensor: str  # the last one heard
     out: bool  # it began at an outside door
     confined: bool
+    wait: float  # how long it may last, if they are at home
 
 
 class SpanKind(StrEnum):

@@ -50,14 +50,15 @@ SLOTS_A_DAY = 288
     DOOR_USED,
     DOOR_USES,
     OUTINGS,
+    LONG_OUTINGS,
     CROWDED,
     AT_HOME,  # states from here on
     RESTING,
     OUT,
     AWAY,
     UNCOVERED,
-) = range(27)
-ROWS = 27
+) = range(28)
+ROWS = 28
 
 # A stretch is a row of start, end and one of the states.
 VISIT_BREAK = 4 * MINUTE
@@ -94,8 +95,8 @@ def _count_signs(grid: Floats, signs: Floats, traits: Ints, start: float) -> Non
             minutes_in_slot[room] = minutes_in_slot[room] + 1 if minute_of_room[room] // 5 == slot else 1
             minute_of_room[room] = minute
             grid[STIRRINGS, slot] += 1
-            if minutes_in_slot[room] == 4 and place != HALL:
-                grid[CROWDED, slot] = busy_slot == slot  # two rooms, both busy nearly throughout
+            if minutes_in_slot[room] == 2 and place != HALL:
+                grid[CROWDED, slot] = busy_slot == slot  # two rooms, both in use for more than a moment
                 busy_slot = slot
         if place == BEDROOM:
             grid[BEDROOM_USED, slot] = 1
@@ -133,6 +134,7 @@ def fill_grid(signs: Floats, stretches: Floats, traits: Ints, start: float, unti
             grid[state, slot] = 1
         if state == OUT and stretch[0] >= start and first < known:
             grid[OUTINGS, first] += 1
+            grid[LONG_OUTINGS, first] += stretch[1] - stretch[0] >= 45 * MINUTE
     for slot in range(grid.shape[1]):
         if slot >= known:
             grid[UNCOVERED, slot] = 1

@@ -23,8 +23,10 @@ from hearthwatch.timeline.signs import CHATTER_AT, CHATTER_SINCE, LONGEST_ON, MU
     ROOM_MISSED,
     MOST_ROOM_MISSED,
     DEAD,
-) = range(10)
-HEALTH_COLUMNS = 10
+    DAYS,  # with life in the home
+    DAYS_HEARD,
+) = range(12)
+HEALTH_COLUMNS = 12
 WORKING, DOUBTFUL, IS_DEAD, IS_STUCK, IS_CHATTERING = range(5)
 _FAULTS = {IS_DEAD: SpanKind.DEAD, IS_STUCK: SpanKind.STUCK, IS_CHATTERING: SpanKind.CHATTERING}
 
@@ -54,8 +56,9 @@ def _listen(table: Floats, signs: Floats, traits: Ints, since: float) -> None:
         if own[HEARD_AT] // QUARTER != quarter:
             own[QUARTERS] += 1
             own[TODAY] += 1
+        # A sensor that comes back may only have been passed by, so it is given longer next time.
+        own[MOST_MISSED] = max(own[MOST_MISSED], min(own[MISSED], 2 * own[MOST_MISSED]) if own[DEAD] else own[MISSED])
         if not own[DEAD]:
-            own[MOST_MISSED] = max(own[MOST_MISSED], own[MISSED])
             own[MOST_ROOM_MISSED] = max(own[MOST_ROOM_MISSED], own[ROOM_MISSED])
         own[JOINED_AT] = own[JOINED_AT] or time
         own[HEARD_AT], own[MISSED], own[ROOM_MISSED], own[DEAD] = time, 0, 0, 0
@@ -64,44 +67,60 @@ def _listen(table: Floats, signs: Floats, traits: Ints, since: float) -> None:
 @compiled
 def _silence(row: Floats, senses: int) -> float:
     """How long the sensor has been silent, where 1 is too long for one that works."""
-    if row[QUARTERS] < 12:
-        return 0.0
     usual_gap = row[HOME_QUARTERS] / row[QUARTERS]
+    if row[DAYS_HEARD] < 4 or row[DAYS_HEARD] < 0.6 * row[DAYS]:
+        return 0.0  # new, or in a room that is not used daily
     if senses == MOTION:
         return float(row[MISSED] / max(1.8 * row[MOST_MISSED], 10 * usual_gap, 30))
-    return float(row[MISSED] / max(2.0 * row[MOST_MISSED], (16 if senses == DOOR else 12) * usual_gap, 45))
+    if senses == DOOR:  # staying in is far likelier than a fault
+        return float(row[MISSED] / max(3.0 * row[MOST_MISSED], 25 * usual_gap, 120))
+    return float(row[MISSED] / max(2.0 * row[MOST_MISSED], 12 * usual_gap, 45))
+
+
+@compiled
+def _room_is_unused(sensor: int, table: Floats, traits: Ints, silence: Floats) -> bool:
+    """Whether another sensor in the same room fell silent with this one."""
+    for mate in range(len(table)):
+        if mate != sensor and traits[mate, ROOM] == traits[sensor, ROOM] and not table[mate, DEAD]:
+            if silence[mate] > 0.3 and table[sensor, ROOM_MISSED] < 3:
+                return True
+    return False
 
 
 @compiled
 def _judge(table: Floats, tracks: Floats, traits: Ints, now: float) -> Ints:
     verdicts = np.zeros(len(table), np.int64)
-    silence = np.array([_silence(table[n], traits[n, SENSES]) for n in range(len(table))])
+    silence = np.zeros(len(table))
     rooms = unused_rooms = 0
     for n in range(len(table)):
+        silence[n] = _silence(table[n], traits[n, SENSES])
         if traits[n, SENSES] == MOTION and table[n, JOINED_AT] and not table[n, DEAD]:
             rooms += 1
             unused_rooms += silence[n] > 0.6
     for n in range(len(table)):
         row, track, senses = table[n], tracks[n], traits[n, SENSES]
-        room_is_unused = False
-        for mate in range(len(table)):
-            if mate != n and traits[mate, ROOM] == traits[n, ROOM] and not table[mate, DEAD]:
-                room_is_unused |= silence[mate] > 0.3 and row[ROOM_MISSED] < 3
-        missed_in_room = senses == MOTION and row[QUARTERS] > 40 and row[ROOM_MISSED] > 2 * row[MOST_ROOM_MISSED] + 2
+        missed_in_room = senses == MOTION and silence[n] > 0.3 and row[ROOM_MISSED] > 2 * row[MOST_ROOM_MISSED] + 2
         longest_on = max(1.5 * track[LONGEST_ON], (6 if senses == MOTION else 20) * HOUR)
         track[MUTED] = row[TODAY] >= (70 if track[MUTED] else 92)
         if track[MUTED] or (track[CHATTER_AT] > now - DAY and track[CHATTER_AT] - track[CHATTER_SINCE] > 3 * HOUR):
             verdicts[n] = IS_CHATTERING
-        elif track[ON_SINCE] and senses in (MOTION, PRESENCE) and now - track[ON_SINCE] > longest_on:
+        elif (
+            track[ON_SINCE] and senses in (MOTION, PRESENCE) and now - track[ON_SINCE] > longest_on and row[MISSED] >= 3
+        ):
             verdicts[n] = IS_STUCK
         elif row[DEAD] or missed_in_room:
             verdicts[n] = IS_DEAD
-        elif room_is_unused or (senses != DOOR and unused_rooms >= max(2, rooms / 2)):
+        elif _room_is_unused(n, table, traits, silence) or (senses != DOOR and unused_rooms >= max(2, rooms / 2)):
             verdicts[n] = WORKING  # the person has stopped going there, which may be illness
-        elif silence[n] > 0.5:
-            verdicts[n] = IS_DEAD if silence[n] > 1 else DOUBTFUL
+        elif silence[n] > 1:
+            verdicts[n] = IS_DEAD
+        elif silence[n] > 0 and row[MISSED] > max(row[MOST_MISSED], 20):
+            verdicts[n] = DOUBTFUL
     for n in range(len(table)):
-        table[n, DEAD] = verdicts[n] == IS_DEAD
+        row = table[n]
+        row[DEAD] = verdicts[n] == IS_DEAD
+        if row[JOINED_AT] and verdicts[n] == WORKING and table[:, TODAY].max() >= 8:
+            row[DAYS], row[DAYS_HEARD] = row[DAYS] * FADE + 1, row[DAYS_HEARD] * FADE + (row[TODAY] > 0)
     return verdicts
 
 

@@ -22,6 +22,7 @@ class Episode:
     lead: int  # the row of the measure that showed it best
     usual: float  # its levels, on the scale
     recent: float
+    strong: bool  # far beyond the ups and downs of ordinary life
     days: int  # it is over when this many days look usual again
     moved: list[int]
 

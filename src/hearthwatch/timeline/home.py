@@ -4,21 +4,34 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+import numpy as np
+
 from hearthwatch.model.arrays import Floats, Ints
 from hearthwatch.model.sensor import Sensor
-from hearthwatch.timeline.columns import traits_of
-from hearthwatch.timeline.measures import feeds_of
+from hearthwatch.timeline.columns import PLACE, traits_of
+from hearthwatch.timeline.measures import MEASURES
 
 
 class Home(NamedTuple):
     sensors: Sequence[Sensor]
     traits: Ints
-    feeds: Floats
+    places: list[int]
+    feeds: Floats  # for each measure and sensor, 1 if the one is made from the other
+    leans: Floats  # and 1 if it would move without it
     without_life: list[int]  # the sensors that give no sign of life, in order of name
 
 
 @lru_cache(256)
 def home_of(sensors: tuple[Sensor, ...]) -> Home:
     traits = traits_of(sensors)
+    feeds = np.array([measure.fed_by(traits) for measure in MEASURES], np.float64)
+    leans = np.array([measure.leans_on(traits) for measure in MEASURES], np.float64)
     by_name = sorted(range(len(sensors)), key=lambda number: sensors[number].name)
-    return Home(sensors, traits, feeds_of(traits), [number for number in by_name if not sensors[number].shows_life])
+    return Home(
+        sensors,
+        traits,
+        traits[:, PLACE].tolist(),
+        feeds,
+        leans,
+        [number for number in by_name if not sensors[number].shows_life],
+    )

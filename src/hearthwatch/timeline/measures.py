@@ -1,7 +1,7 @@
 """The daily measures. Each is the total of one row of the day's grid over a part of the day, or a ratio of two."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -10,11 +10,13 @@ from hearthwatch.model.alert import Topic
 from hearthwatch.model.arrays import Flags, Floats, Ints
 from hearthwatch.timeline import columns as c
 from hearthwatch.timeline import grid as g
+from hearthwatch.timeline.spreads import SPREAD_PRIORS
 
-# Parts of the day. NIGHT is when this person is usually asleep, SLEEP when they were, DAYTIME the hours before NIGHT.
-WHOLE_DAY, MORNING, AFTERNOON, EVENING, DAYTIME, NIGHT, SLEEP = range(7)
+# Parts of the day. NIGHT is when this person is usually asleep, DEEP_NIGHT five hours well inside it, SLEEP when
+# they did sleep, and DAYTIME the hours before NIGHT.
+WHOLE_DAY, MORNING, AFTERNOON, EVENING, DAYTIME, NIGHT, DEEP_NIGHT, SLEEP = range(8)
 # Totals that are not sums of the grid follow its rows.
-ONE, BEDTIME, RISING, MIDSLEEP, SLEEP_LENGTH = range(g.ROWS, g.ROWS + 5)
+ONE, BEDTIME, RISING, MIDSLEEP, SLEEP_LENGTH, MIDDAY = range(g.ROWS, g.ROWS + 6)
 
 Total = tuple[int, int]  # row and part
 INDOORS = (c.BEDROOM, c.BATHROOM, c.KITCHEN, c.LIVING, c.HALL, c.ELSEWHERE)
@@ -37,7 +39,12 @@ class Measure:
 
     @property
     def at_night(self) -> bool:
-        return self.total[1] in (NIGHT, SLEEP)
+        return self.total[1] >= NIGHT
+
+    def leans_on(self, traits: Ints) -> Flags:
+        """A share of all movement depends on every sensor indoors, not only on those that feed it."""
+        is_share = self.per[0] in (g.STIRRINGS, g.HOME_USED, g.QUARTER_HOUR_USED)
+        return (replace(self, places=INDOORS) if is_share else self).fed_by(traits)
 
     def fed_by(self, traits: Ints) -> Flags:
         senses = traits[:, c.SENSES]
@@ -54,21 +61,25 @@ _PARTS = {"morning": MORNING, "afternoon": AFTERNOON, "evening": EVENING}
 MEASURES = (
     Measure("night_minutes_up", Topic.NIGHT, "Time up at night", "Up and about for {} a night", "minutes",
             (g.UP_USED, NIGHT), factor=5, places=_UP, floor=20, headline=True),
-    Measure("night_movements", Topic.NIGHT, "Movements at night", "{} movements a night", "count",
-            (g.STIRRINGS, NIGHT), floor=10),
+    Measure("night_movements", Topic.NIGHT, "Movements in the dead of night", "{} movements a night", "count",
+            (g.STIRRINGS, DEEP_NIGHT), floor=None),
+    Measure("night_room_changes", Topic.NIGHT, "Changes of room in the dead of night",
+            "Going from room to room {} times a night", "count", (g.ROOM_CHANGES, DEEP_NIGHT), floor=None),
     Measure("night_movements_up", Topic.NIGHT, "Movements outside the bedroom at night",
-            "{} movements a night outside the bedroom", "count", (g.UP_STIRRINGS, NIGHT), places=_UP, floor=10),
-    Measure("night_trips", Topic.NIGHT, "Trips at night", "Up {} times a night", "count",
-            (g.TRIPS, NIGHT), places=_UP, floor=3),
-    Measure("night_living_minutes", Topic.NIGHT, "Time in the kitchen and living rooms at night",
-            "In the kitchen or living rooms for {} a night", "minutes", (g.DAY_ROOMS_USED, NIGHT), factor=5,
-            places=(c.KITCHEN, c.LIVING), floor=15),
+            "{} movements a night outside the bedroom", "count", (g.UP_STIRRINGS, NIGHT), places=_UP, floor=None),
+    Measure("night_trips", Topic.NIGHT, "Trips in the dead of night", "Up {} times a night", "count",
+            (g.TRIPS, DEEP_NIGHT), places=_UP, floor=3),
+    Measure("night_kitchen_minutes", Topic.NIGHT, "Time in the kitchen in the dead of night",
+            "In the kitchen for {} a night", "minutes", (g.KITCHEN_USED, DEEP_NIGHT), factor=5, places=_KITCHEN,
+            floor=10),
     Measure("bedtime", Topic.SLEEP, "Going to bed", "Going to bed at about {}", "clock",
             (BEDTIME, SLEEP), floor=None, headline=True),
     Measure("rising", Topic.SLEEP, "Rising", "Getting up at about {}", "clock",
             (RISING, SLEEP), floor=None, headline=True),
     Measure("midsleep", Topic.SLEEP, "Middle of the night's sleep", "The middle of sleep falls at about {}", "clock",
             (MIDSLEEP, SLEEP), floor=None),
+    Measure("midday", Topic.SLEEP, "Middle of the active day", "The middle of the active day falls at about {}",
+            "clock", (MIDDAY, WHOLE_DAY), places=_UP, floor=None),
     Measure("sleep_minutes", Topic.SLEEP, "Length of the night's rest", "Resting for {} a night", "minutes",
             (SLEEP_LENGTH, SLEEP), factor=5, floor=None),
     Measure("day_rest_minutes", Topic.SLEEP, "Long rests by day", "Resting for {} by day", "minutes",
@@ -78,13 +89,14 @@ MEASURES = (
     Measure("bathroom_visits", Topic.BATHROOM, "Bathroom visits", "In the bathroom {} times a day", "count",
             (g.BATHROOM_VISITS, WHOLE_DAY), places=_BATHROOM, floor=4, headline=True),
     Measure("night_bathroom_visits", Topic.BATHROOM, "Bathroom visits at night", "Up to the bathroom {} times a night",
-            "count", (g.BATHROOM_VISITS, NIGHT), places=_BATHROOM, floor=3, headline=True),
+            "count", (g.BATHROOM_VISITS, DEEP_NIGHT), places=_BATHROOM, floor=3, headline=True),
     Measure("bathroom_minutes", Topic.BATHROOM, "Time in the bathroom", "In the bathroom for {} a day", "minutes",
             (g.BATHROOM_STIRRINGS, WHOLE_DAY), places=_BATHROOM, floor=8),
-    Measure("bathroom_visit_minutes", Topic.BATHROOM, "Length of a bathroom visit", "Bathroom visits last {}",
+    Measure("bathroom_visit_minutes", Topic.BATHROOM, "Length of a bathroom visit", "{} for each bathroom visit",
             "minutes", (g.BATHROOM_STIRRINGS, WHOLE_DAY), (g.BATHROOM_VISITS, WHOLE_DAY), places=_BATHROOM),
-    Measure("bathroom_share", Topic.BATHROOM, "The bathroom's share of time up", "{} of time up is in the bathroom",
-            "percent", (g.BATHROOM_USED, WHOLE_DAY), (g.HOME_USED, WHOLE_DAY), 100, _BATHROOM, floor=3),
+    Measure("bathroom_rate", Topic.BATHROOM, "Bathroom visits for each hour on the move",
+            "{} bathroom visits for each hour on the move", "ratio", (g.BATHROOM_VISITS, DAYTIME),
+            (g.HOME_USED, DAYTIME), 12, _BATHROOM, floor=0.3),
     Measure("kitchen_minutes", Topic.KITCHEN, "Time in the kitchen", "In the kitchen for {} a day", "minutes",
             (g.KITCHEN_USED, WHOLE_DAY), factor=5, places=_KITCHEN, floor=20, headline=True),
     Measure("kitchen_share", Topic.KITCHEN, "The kitchen's share of movement", "{} of movement is in the kitchen",
@@ -101,8 +113,10 @@ MEASURES = (
             (g.DOOR_USES, WHOLE_DAY), places=_DOOR, floor=2, headline=True),
     Measure("outings", Topic.OUTINGS, "Outings", "Going out {} times a day", "count",
             (g.OUTINGS, WHOLE_DAY), places=_DOOR),
+    Measure("long_outings", Topic.OUTINGS, "Outings of 45 minutes or more", "Going out for a while {} times a day",
+            "count", (g.LONG_OUTINGS, WHOLE_DAY), places=_DOOR, floor=3),
     Measure("minutes_out", Topic.OUTINGS, "Time out of the home", "Out for {} a day", "minutes",
-            (g.OUT, WHOLE_DAY), factor=5, places=_DOOR, floor=60, headline=True),
+            (g.OUT, WHOLE_DAY), factor=5, places=_DOOR, floor=180, headline=True),
     Measure("movements_an_hour", Topic.ACTIVITY, "Movements in an hour at home", "{} movements an hour at home",
             "count", (g.STIRRINGS, DAYTIME), _AT_HOME, 12, headline=True),
     Measure("briskness", Topic.ACTIVITY, "Movements in an active quarter hour",
@@ -112,6 +126,12 @@ MEASURES = (
             "Changing room {} times an hour", "count", (g.ROOM_CHANGES, DAYTIME), _AT_HOME, 12),
     Measure("active_share", Topic.ACTIVITY, "Share of the day at home spent moving",
             "On the move for {} of the day at home", "percent", (g.HOME_USED, DAYTIME), _AT_HOME, 100, floor=3),
+    Measure("evening_briskness", Topic.ACTIVITY, "Movements in an active quarter hour, evening",
+            "{} movements in each active quarter hour of the evening", "count", (g.STIRRINGS, EVENING),
+            (g.QUARTER_HOUR_USED, EVENING), floor=0.1),
+    Measure("evening_room_changes", Topic.ACTIVITY, "Changes of room in an hour at home, evening",
+            "Changing room {} times an hour in the evening", "count", (g.ROOM_CHANGES, EVENING), (g.AT_HOME, EVENING),
+            12, floor=5),
     Measure("living_room_minutes", Topic.ACTIVITY, "Moving in the living rooms",
             "Moving about the living rooms for {} a day", "minutes", (g.LIVING_USED, WHOLE_DAY), factor=5,
             places=(c.LIVING,), floor=30),
@@ -126,43 +146,10 @@ TOPIC_ROWS = {
     topic: np.flatnonzero([measure.topic is topic for measure in MEASURES])
     for topic in dict.fromkeys(measure.topic for measure in MEASURES)
 }
-_SPREADS = {
-    "night_minutes_up": 0.33,
-    "night_movements": 0.33,
-    "night_movements_up": 0.3,
-    "night_trips": 0.21,
-    "night_living_minutes": 0.3,
-    "bedtime": 0.7,
-    "rising": 0.9,
-    "midsleep": 0.65,
-    "sleep_minutes": 75.0,
-    "day_rest_minutes": 0.32,
-    "day_bedroom_minutes": 0.2,
-    "bathroom_visits": 0.17,
-    "night_bathroom_visits": 0.21,
-    "bathroom_minutes": 0.19,
-    "bathroom_visit_minutes": 0.1,
-    "bathroom_share": 0.18,
-    "kitchen_minutes": 0.2,
-    "kitchen_share": 0.14,
-    "kitchen_reach": 0.11,
-    "fridge_uses": 0.25,
-    "morning_kitchen_minutes": 0.33,
-    "afternoon_kitchen_minutes": 0.42,
-    "evening_kitchen_minutes": 0.32,
-    "door_uses": 0.27,
-    "outings": 0.42,
-    "minutes_out": 0.5,
-    "movements_an_hour": 0.16,
-    "briskness": 0.11,
-    "room_changes_an_hour": 0.21,
-    "active_share": 0.12,
-    "living_room_minutes": 0.21,
-    "morning_movements_an_hour": 0.25,
-    "afternoon_movements_an_hour": 0.3,
-    "evening_movements_an_hour": 0.22,
-}
-SPREADS = np.array([_SPREADS[m.name] for m in MEASURES])
+SPREADS = np.array([SPREAD_PRIORS[measure.name] for measure in MEASURES])
+INDOORS_BY_DAY = np.array([not m.at_night and m.topic is not Topic.OUTINGS for m in MEASURES])
+IN_DEEP_NIGHT = np.array([measure.total[1] == DEEP_NIGHT for measure in MEASURES])
+WHOLE_HOME_AT_NIGHT = np.array([measure.at_night and len(measure.places) > 1 for measure in MEASURES])
 AT_NIGHT = np.array([measure.at_night for measure in MEASURES])
 _TOTAL, _PER = (tuple(np.array([getattr(m, field) for m in MEASURES]).T) for field in ("total", "per"))
 _FACTOR = np.array([measure.factor for measure in MEASURES])
@@ -175,11 +162,6 @@ def measure_all(totals: Floats) -> Floats:
     per = totals[_PER]
     per[per < _LEAST] = np.nan
     return np.asarray(totals[_TOTAL] * _FACTOR / per)
-
-
-def feeds_of(traits: Ints) -> Floats:
-    """For each measure and sensor, 1 if the one is made from the other."""
-    return np.array([measure.fed_by(traits) for measure in MEASURES], np.float64)
 
 
 def to_scale(values: Floats) -> Floats:

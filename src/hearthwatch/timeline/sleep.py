@@ -1,5 +1,7 @@
 """The day's main rest, wherever and whenever it is taken."""
 
+import math
+
 from hearthwatch.methods.compiled import compiled
 from hearthwatch.model.arrays import Floats
 from hearthwatch.timeline.grid import AT_HOME, BEDROOM_USED, HOME_USED, RESTING, SLOTS_A_DAY, UP_USED
@@ -8,15 +10,17 @@ SHORTEST_SLEEP = 24  # slots
 
 
 @compiled
-def find_sleep(grid: Floats, usual_bed: int, usual_rise: int) -> tuple[int, int]:
+def find_sleep(grid: Floats, usual_bed: int, usual_rise: int, any_hour: bool) -> tuple[int, int]:
     """The slots of going to bed and of rising, or two zeros: the run in which rest most outweighs being up.
 
     Being up counts for less in the middle of the usual night, so that a spell of wandering does not end it.
+    `any_hour` is for when the usual night is only a guess.
     """
     middle = (usual_bed + usual_rise) // 2
     best, total, first, in_bedroom = 0.0, 0.0, -1, False
     bed = rise = 0
-    for slot in range(max(0, middle - SLOTS_A_DAY // 2), min(grid.shape[1], middle + SLOTS_A_DAY // 2)):
+    reach = 2 * SLOTS_A_DAY if any_hour else SLOTS_A_DAY // 2
+    for slot in range(max(0, middle - reach), min(grid.shape[1], middle + reach)):
         if grid[HOME_USED, slot]:
             in_bedroom = grid[BEDROOM_USED, slot] > 0
         usual = usual_bed <= slot < usual_rise
@@ -25,9 +29,9 @@ def find_sleep(grid: Floats, usual_bed: int, usual_rise: int) -> tuple[int, int]
         elif grid[UP_USED, slot]:
             gain = -1.0 if usual_bed + 12 <= slot < usual_rise - 12 else -3.0
         elif grid[HOME_USED, slot]:
-            gain = -0.2
+            gain = 0.4 if usual else -0.2
         elif in_bedroom or grid[RESTING, slot]:
-            gain = 1.0 if in_bedroom or usual else 0.4
+            gain = 1.0 if usual else 0.7 if in_bedroom else 0.3 if usual_bed - 24 <= slot < usual_rise + 36 else 0.05
         else:
             gain = 0.3 if usual else -0.2
         if total <= 0:
@@ -36,3 +40,15 @@ def find_sleep(grid: Floats, usual_bed: int, usual_rise: int) -> tuple[int, int]
         if total > best:
             best, bed, rise = total, first, slot + 1
     return (bed, rise) if rise - bed >= SHORTEST_SLEEP else (0, 0)
+
+
+@compiled
+def middle_of_day(grid: Floats, slots: int) -> float:
+    """The slot halfway between being properly up and nearly done. It needs no clear sleep, and outings barely move it."""
+    total = grid[UP_USED, :slots].sum()
+    seen, first, last = 0.0, 0, 0
+    for slot in range(slots):
+        seen += grid[UP_USED, slot]
+        first += seen < 0.1 * total
+        last += seen < 0.9 * total
+    return (first + last) / 2 if total >= 10 else math.nan
