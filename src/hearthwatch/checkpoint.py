@@ -1,7 +1,6 @@
 """A monitor's state as versioned JSON."""
 
 import json
-from functools import cache
 from typing import Any
 
 from pydantic import TypeAdapter
@@ -13,11 +12,13 @@ from hearthwatch.monitor import State
 from hearthwatch.timeline.timeline import Timeline
 
 VERSION = 1
+_ADAPTERS: dict[type, TypeAdapter[Any]] = {}
 
 
-@cache
 def _adapter(kind: type) -> TypeAdapter[Any]:
-    return TypeAdapter(kind)
+    if kind not in _ADAPTERS:
+        _ADAPTERS[kind] = TypeAdapter(kind)
+    return _ADAPTERS[kind]
 
 
 def _plain(part: object) -> Any:

@@ -6,18 +6,21 @@ from datetime import datetime
 from hearthwatch.model.alert import Finding, Level, Shift, Topic
 from hearthwatch.model.clock import DAY, MINUTE
 from hearthwatch.model.context import Context
+from hearthwatch.model.sensor import Sensor
 from hearthwatch.timeline.measures import BY_NAME, Measure
 
 _EITHER = "They may need help, or the sensors may have lost power or their connection."
 _CHECK = "Call or visit now."
 LIVE = {
-    "silent": f"No sign of life for {{length}}, since {{since}}, last {{where}}; that is unusually long. {_EITHER} {_CHECK}",
+    "silent": "No sign of life for {length}, since {since}, last {where}; that is unusually long. "
+    f"{_EITHER} {_CHECK}",
     "not_up": f"Not up yet: no sign of life for {{length}}, since {{since}}, last {{where}}. {_EITHER} {_CHECK}",
     "bathroom": f"Last sensed {{where}}, at {{since}}, and nowhere else in the {{length}} since. {_EITHER} {_CHECK}",
     "confined": "Sensed only {where} for {length}, since {since}; that is unusually long. "
     f"They may be unable to get up, or the sensor there may be firing by itself. {_CHECK}",
     "night_exit": "An outside door ({sensor}) was used at {since}, when they are usually asleep, and nothing has "
     f"moved indoors since. They may have gone out. {_CHECK}",
+    "night_door": "An outside door was used in the dead of last night. They did not stay out.",
     "not_back": "Out and not back: no sign of life for {length}, since an outside door ({sensor}) was used at "
     "{since}{longest}. {find} If the absence was planned, mark them as away.",
     "smoke": "The smoke alarm ({sensor}) went off at {since}. Call them now, and the fire service if in any doubt.",
@@ -34,8 +37,6 @@ LIVE = {
     "battery": "A battery ({sensor}) is down to {amount:.0f}%. Replace it this week.",
     "dead": "The sensor {sensor} has been silent since {since}, while life has gone on elsewhere in the home. "
     "Check its battery and position. If it works, ask why that spot is no longer used.",
-    "fading": "The sensor {sensor} has missed most of what goes on around it since {since}. "
-    "Check its battery, and that nothing covers it.",
     "stuck": "The sensor {sensor} has been on without a break since {since}, so it is not counted as a sign of life. "
     "Check it, or restart it.",
     "chattering": "The sensor {sensor} has been firing as no person would since {since}, so it is not counted as a "
@@ -80,13 +81,19 @@ def _live(finding: Finding, context: Context) -> str:
         since=f"{since:%H:%M}" + ("" if since.date() == now.date() else f" on {_date(finding, context)}"),
         length=duration((finding.at - finding.since) / MINUTE),
         sensor=finding.sensor,
-        where=f"in the {sensor.room}" if sensor and sensor.room else f"at {finding.sensor}",
+        where=_where(sensor) if sensor else "",
         amount=finding.amount,
         longest=f"; their longest outings last {duration(finding.amount / MINUTE)}" if finding.amount else "",
         find="Find out where they are now." if urgent else "Call to see where they are.",
         when="now" if urgent else "today",
         limits=context.limits,
     )
+
+
+def _where(sensor: Sensor) -> str:
+    if not sensor.room:
+        return f"at {sensor.name}"
+    return f"in {sensor.room}" if len(sensor.room.split()[-1]) == 1 else f"in the {sensor.room}"  # "in bedroom b"
 
 
 def _date(finding: Finding, context: Context) -> str:
@@ -99,7 +106,7 @@ def _change(finding: Finding, context: Context) -> str:
     shift = _plainest(finding.shifts)
     measure = BY_NAME[shift.measure]
     recent, usual = _amounts(measure, shift)
-    what = measure.phrase.format(recent)
+    what = measure.phrase.format(recent).replace(" 1 times", " once")
     if finding.cause == "decline":
         return f"{what} in the last six weeks; {usual} before {_date(finding, context)}."
     if shift.days > 1:
@@ -110,7 +117,7 @@ def _change(finding: Finding, context: Context) -> str:
 
 def _plainest(shifts: Sequence[Shift]) -> Shift:
     """A headline measure is easier to picture than the ratio that may have shown the change best."""
-    clear = (shift for shift in shifts if BY_NAME[shift.measure].headline and shift.score >= 0.5)
+    clear = (shift for shift in shifts if BY_NAME[shift.measure].headline and shift.score >= 0.7)
     return next(clear, shifts[0])
 
 

@@ -11,7 +11,7 @@ import polars as pl
 
 from hearthwatch import formats
 from hearthwatch.analysis.people import split_people
-from hearthwatch.analysis.replay import replay
+from hearthwatch.analysis.replay import Job, replay_all
 from hearthwatch.analysis.results import Analysis
 from hearthwatch.model.context import Context
 from hearthwatch.model.errors import InputError
@@ -34,11 +34,13 @@ def analyse(
     date_order: Literal["dmy", "mdy"] | None = None,
     alerts_per_month: float | None = None,
     simulated: bool = False,
+    workers: int = 1,
     progress: Callable[[int, int], None] | None = None,
 ) -> Analysis:
     """Replays each person up to their own last reading.
 
     `sources` are paths, or Polars or pandas data frames in our own table's layout. `tz` is the person's zone.
+    `workers` is how many processes a large job may use.
     `progress` is told how many people are done, and how many there are. Bad input raises `InputError`.
     """
     if alerts_per_month is not None and not BUDGETS[0] <= alerts_per_month <= BUDGETS[1]:
@@ -58,7 +60,7 @@ def analyse(
     )
     if given is None:
         warnings.append("No time zone was given, so days and nights are placed in UTC. Give one with --tz.")
-    replays = []
+    jobs = []
     for one in split_people(recording.readings):
         context = Context(one.name, zone, recording.sensors.get(one.name, {}))
         if chosen:
@@ -66,9 +68,12 @@ def analyse(
             context = Context(one.name, zone, sensors, chosen.limits_for(one.name), chosen.marks_for(one.name, zone))
         if alerts_per_month is not None:
             context = replace(context, limits=replace(context.limits, alerts_per_month=alerts_per_month))
-        replays.append(replay(one, context))
+        jobs.append(Job(one, context))
+    replays = []
+    for done in zip(jobs, replay_all(jobs, workers), strict=True):
+        replays.append(done)
         if progress:
-            progress(len(replays), max(len(replays), len(recording.sensors)))
+            progress(len(replays), len(jobs))
     return Analysis(zone, simulated, recording.files, warnings, replays)
 
 

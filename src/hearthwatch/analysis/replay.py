@@ -1,5 +1,9 @@
-"""One person's readings, replayed through their monitor up to their last."""
+"""People's readings, replayed through their monitors up to their last."""
 
+import multiprocessing
+import sys
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
@@ -8,21 +12,57 @@ from hearthwatch.analysis.people import Person
 from hearthwatch.model.alert import Alert
 from hearthwatch.model.arrays import Floats
 from hearthwatch.model.context import Context
-from hearthwatch.model.timeline import Day
-from hearthwatch.monitor import advance, begin, open_days
+from hearthwatch.monitor import Step, advance, begin, open_days
+from hearthwatch.timeline.measures import MEASURES
+
+WORTH_A_PROCESS = 300_000  # readings
+_NO_BASELINE = np.full((len(MEASURES), 2), np.nan)
+
+
+class Job(NamedTuple):
+    person: Person
+    context: Context
+
+    def run(self) -> Step:
+        person, context = self
+        return advance(begin(person.first_at, context), person.readings, context, person.last_at)
 
 
 class Replay(NamedTuple):
-    person: Person
-    context: Context
+    """In plain columns and tuples, which pass quickly between processes."""
+
     alerts: list[Alert]
-    days: list[Day]
-    signs: list[Floats]
-    learning: bool
+    days: list[tuple[int, str, float, float]]  # number, status, coverage and movements
+    values: Floats  # by day and measure
+    baselines: Floats
+    spans: list[tuple[str, str | None, float, float]]
 
 
-def replay(person: Person, context: Context) -> Replay:
-    step = advance(begin(person.first_at, context), person.readings, context, person.last_at)
-    days = step.days + open_days(step.state, context)
-    has_learnt = any(day.baseline is not None and not np.isnan(day.baseline).all() for day in reversed(step.days))
-    return Replay(person, context, step.alerts, days, step.signs, not has_learnt)
+def replay(job: Job) -> Replay:
+    step = job.run()
+    days = step.days + open_days(step.state, job.context)
+    return Replay(
+        step.alerts,
+        [(day.number, str(day.status), day.coverage, day.movements) for day in days],
+        np.array([day.values for day in days]),
+        np.array([_NO_BASELINE if day.baseline is None else day.baseline for day in days]),
+        [(str(span.what), span.sensor, span.start, span.end) for day in days for span in day.spans],
+    )
+
+
+def replay_all(jobs: list[Job], workers: int) -> Iterator[Replay]:
+    """In order. Workers are forked, so that they inherit the readings and the compiled code; only Linux allows it."""
+    workers = min(workers, len(jobs) - 1, sum(len(job.person.readings) for job in jobs) // WORTH_A_PROCESS)
+    if workers < 2 or sys.platform != "linux":
+        yield from map(replay, jobs)
+        return
+    yield replay(jobs[0])
+    with ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _inherited.extend, (jobs,)) as pool:
+        yield from pool.map(_replay_inherited, range(1, len(jobs)), chunksize=4)
+
+
+_inherited: list[Job] = []  # filled in workers only
+
+
+def _replay_inherited(number: int) -> Replay:
+    return replay(_inherited[number])

@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 import numpy as np
 import polars as pl
 
-from hearthwatch.analysis.replay import Replay
+from hearthwatch.analysis.replay import Job, Replay
 from hearthwatch.formats import FileSummary
 from hearthwatch.model.arrays import Floats
 from hearthwatch.model.timeline import Status
@@ -28,15 +28,16 @@ class Analysis:
     simulated: bool
     files: list[FileSummary]
     warnings: list[str]
-    _replays: list[Replay]
+    _replays: list[tuple[Job, Replay]]
 
     @cached_property
     def people(self) -> pl.DataFrame:
         schema = {"person": _TEXT, "first_at": _TIME, "last_at": _TIME, "readings": _COUNT, "duplicates": _COUNT}
         schema |= {"days": _COUNT, "covered_days": _COUNT, "learning": pl.Boolean}
         rows = []
-        for person, _, _, days, _, learning in self._replays:
-            covered = sum(day.coverage >= WELL_COVERED and day.status is not Status.AWAY for day in days)
+        for (person, _), (_, days, _, baselines, _) in self._replays:
+            covered = sum(coverage >= WELL_COVERED and status != Status.AWAY for _, status, coverage, _ in days)
+            learning = bool(np.isnan(baselines).all())
             period = (person.first_at, person.last_at)
             rows.append((person.name, *period, person.total, person.duplicates, len(days), covered, learning))
         return self._frame(rows, schema)
@@ -46,16 +47,16 @@ class Analysis:
         schema = {"person": _TEXT, "sensor": _TEXT, "kind": _TEXT, "room": _TEXT, "guessed": pl.Boolean}
         schema |= {"shows_life": pl.Boolean, "readings": _COUNT, "first_at": _TIME, "last_at": _TIME}
         rows = []
-        for replay in self._replays:
-            readings = replay.person.readings
+        for (person, context), _ in self._replays:
+            readings = person.readings
             first, last = np.full((2, len(readings.names)), [[np.inf], [-np.inf]])
             np.minimum.at(first, readings.sensor, readings.time)
             np.maximum.at(last, readings.sensor, readings.time)
             heard = zip(np.bincount(readings.sensor).tolist(), first.tolist(), last.tolist(), strict=True)
             for name, facts in zip(readings.names, heard, strict=True):
-                sensor = replay.context.sensors[name]
+                sensor = context.sensors[name]
                 described = (sensor.kind.value, sensor.room, sensor.guessed, sensor.shows_life)
-                rows.append((replay.person.name, name, *described, *facts))
+                rows.append((person.name, name, *described, *facts))
         return self._frame(rows, schema)
 
     @cached_property
@@ -64,7 +65,7 @@ class Analysis:
         schema: dict[str, Any] = {"id": _TEXT, "person": _TEXT, "topic": _TEXT, "level": _TEXT, "raised_at": _TIME}
         schema |= {"message": _TEXT, "also": _TEXTS, "since": _TIME, "closed_at": _TIME, "outcome": _TEXT}
         schema |= {"measures": _TEXTS, "sensor": _TEXT}
-        changes = [alert for replay in self._replays for alert in replay.alerts]
+        changes = [alert for _, replay in self._replays for alert in replay.alerts]
         endings = {a.id: (a.closed_at, a.outcome.value) for a in changes if a.outcome}
         rows = [
             (
@@ -78,9 +79,7 @@ class Analysis:
 
     @cached_property
     def days(self) -> pl.DataFrame:
-        rows = [
-            (r.person.name, d.number, d.status.value, d.coverage, d.movements) for r in self._replays for d in r.days
-        ]
+        rows = [(job.person.name, *day) for job, replay in self._replays for day in replay.days]
         head = pl.DataFrame(rows, ["person", "date", "status", "coverage", "movements"], orient="row")
         values = pl.DataFrame(self._values, [measure.name for measure in MEASURES], orient="row")
         return head.select(
@@ -95,8 +94,7 @@ class Analysis:
     @cached_property
     def bands(self) -> pl.DataFrame:
         """Each measure on each day, beside what was usual then."""
-        unknown = np.full((len(MEASURES), 2), np.nan)
-        baselines = np.array([unknown if d.baseline is None else d.baseline for r in self._replays for d in r.days])
+        baselines = np.concatenate([replay.baselines for _, replay in self._replays])
         usual, reach = baselines[..., 0], BAND * baselines[..., 1]
         levels = {"usual": usual, "low": usual - reach, "high": usual + reach}
         numbers = {"value": self._values} | {name: from_scale(level) for name, level in levels.items()}
@@ -106,12 +104,7 @@ class Analysis:
 
     @cached_property
     def spans(self) -> pl.DataFrame:
-        rows = [
-            (replay.person.name, span.what.value, span.sensor, span.start, span.end)
-            for replay in self._replays
-            for day in replay.days
-            for span in day.spans
-        ]
+        rows = [(job.person.name, *span) for job, replay in self._replays for span in replay.spans]
         schema = {"person": _TEXT, "what": _TEXT, "sensor": _TEXT, "start": _TIME, "end": _TIME}
         return self._frame(rows, schema).sort("person", "start", "what", "sensor")
 
@@ -119,19 +112,19 @@ class Analysis:
     def activations(self) -> pl.DataFrame:
         """The signs of life that are left after cleaning."""
         times, rows, offset = [], [], 0
-        for replay in self._replays:
-            signs = np.concatenate(replay.signs)
+        for job, _ in self._replays:
+            signs = np.concatenate(job.run().signs)  # replayed again, so that other uses need not keep them
             signs = signs[signs[:, ROLE] == ACTIVATION]
             times.append(signs[:, TIME])
             rows.append(signs[:, SENSOR].astype(np.int64) + offset)
-            offset += len(replay.person.readings.names)
+            offset += len(job.person.readings.names)
         described = self.sensors.select("person", "sensor", "room", "kind")[np.concatenate(rows)]
         timed = described.with_columns(time=pl.Series(np.concatenate(times)))
         return timed.select("person", self._zoned("time"), "sensor", "room", "kind")
 
     @cached_property
     def _values(self) -> Floats:
-        return np.array([day.values for replay in self._replays for day in replay.days])
+        return np.concatenate([replay.values for _, replay in self._replays])
 
     def _zoned(self, column: str) -> pl.Expr:
         micros = (pl.col(column) * 1e6).round().cast(pl.Int64)

@@ -1,5 +1,6 @@
 """`hearthwatch analyse`."""
 
+import os
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -9,6 +10,7 @@ import typer
 from hearthwatch.cli import outputs
 from hearthwatch.cli.terminal import ANALYSING, plain, working
 
+MOST_WORKERS = 8
 _OUTPUTS = "Outputs"
 
 
@@ -63,6 +65,7 @@ def analyse(
             settings=settings,
             date_order=date_order.value if date_order else None,
             alerts_per_month=alerts_per_month,
+            workers=min(os.cpu_count() or 1, MOST_WORKERS),
             progress=progress,
         )
     outputs.write(result, asked)

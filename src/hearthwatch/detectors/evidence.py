@@ -21,6 +21,7 @@ NEEDED = {
     "night_movements_up": (HIGH, HIGH),
     "night_trips": (MIDDLE, HIGH),
     "night_kitchen_minutes": (LOW, NEVER),
+    "night_door_uses": (MIDDLE, NEVER),
     "midday": (3.9, MIDDLE),
     "sleep_minutes": (LOW, LOW),
     "day_rest_minutes": (LOW, NEVER),

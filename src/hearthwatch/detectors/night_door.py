@@ -5,12 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hearthwatch.detectors.base import Detector, Event, Passage, View
+from hearthwatch.detectors.base import Closing, Detector, Event, Passage, View
 from hearthwatch.model.alert import Ending, Finding, Level, Topic
 from hearthwatch.model.clock import HOUR, MINUTE
 from hearthwatch.model.timeline import Lull
 from hearthwatch.timeline.columns import BEDROOM, PLACE, SENSOR, TIME
+from hearthwatch.timeline.measures import BY_NAME, MEASURES
 
+_NIGHT_DOOR_USES = MEASURES.index(BY_NAME["night_door_uses"])
 EPISODE = "night door"
 SMALL_HOURS = (1.0, 4.0)  # always watched, unless the person has shown that they sleep by day
 MARGIN_HOURS = 0.75  # at each end of the usual night
@@ -25,6 +27,7 @@ class NightDoor(Detector):
     judged: float = 0.0  # the start of the latest lull at a door
     wait: float = math.inf  # for that lull
     told: bool = False
+    told_at: float = 0.0
 
     def watch(self, passage: Passage, view: View) -> list[Event]:
         events: list[Event] = []
@@ -36,13 +39,21 @@ class NightDoor(Detector):
                 self.judged, self.wait, self.told = lull.start, self._wait(lull, view), False
             due = math.inf if self.told else passage.due(lull, lull.start + self.wait)
             if passage.reaches(lull, due):
-                self.told = True
+                self.told, self.told_at = True, due
                 events.append(Finding(EPISODE, "night_exit", Topic.NIGHT, Level.URGENT, due, lull.start, lull.sensor))
             elif lull.end == math.inf:
                 self.deadline = due
             if self.told and lull.end < math.inf:
                 events.append(Ending(EPISODE, lull.end))
         return events
+
+    def close_day(self, closing: Closing, view: View) -> list[Event]:
+        """A door that was only opened and shut is shown; `change` tells of it if it becomes a habit."""
+        uses, now = closing.day.values[_NIGHT_DOOR_USES], closing.now
+        if not uses > 0 or self.told_at > now - 14 * HOUR:
+            return []
+        shown = Finding("night door shut", "night_door", Topic.NIGHT, Level.INFO, now, now - 12 * HOUR)
+        return [shown, Ending(shown.episode, now)]
 
     def _wait(self, lull: Lull, view: View) -> float:
         hour, rhythm = view.hour(lull.start), view.timeline.rhythm

@@ -1,39 +1,37 @@
-"""One day's measures, status and spans."""
+"""One day's measures, status and spans, from its grid."""
 
+import math
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 import numpy as np
 
-from hearthwatch.model.arrays import Floats, Ints
+from hearthwatch.model.arrays import Flags, Floats, Ints
 from hearthwatch.model.clock import DAY, DAY_STARTS, HOUR, time_at
-from hearthwatch.model.timeline import Status
+from hearthwatch.model.context import Mark, MarkKind
+from hearthwatch.model.timeline import Span, SpanKind, Status
 from hearthwatch.timeline import grid as g
 from hearthwatch.timeline import measures as m
 from hearthwatch.timeline.rhythm import DEEP_NIGHT_SLOTS, Rhythm
 from hearthwatch.timeline.sleep import find_sleep, middle_of_day
+from hearthwatch.timeline.visitors import Company
 
 NOON, FIVE_PM = 8 * g.SLOTS_AN_HOUR, 13 * g.SLOTS_AN_HOUR
 EDGE = 6  # slots: going to bed and rising vary too much to count as night
 WELL_COVERED = 0.9
+LONG_OUT = 6 * g.SLOTS_AN_HOUR  # a day with more time out says little about life indoors
 
 
 class Bounds(NamedTuple):
     day: int
     start: float
     end: float
+    slots: int
 
-    @classmethod
-    def of(cls, day: int, zone: ZoneInfo) -> "Bounds":
-        return cls(day, time_at(day, DAY_STARTS, zone), time_at(day + 1, DAY_STARTS, zone))
-
-    @property
-    def slots(self) -> int:
-        return round((self.end - self.start) / g.SLOT)
-
-    def time_of(self, slot: int) -> float:
-        return self.start + slot * g.SLOT
+    def span(self, what: SpanKind, first_slot: int, last_slot: int) -> Span:
+        return Span(what, self.start + first_slot * g.SLOT, self.start + last_slot * g.SLOT)
 
     def clock_of(self, slot: int) -> float:
         """Hours on the wall clock since midnight. Clocks change in the small hours, shortly before a day ends."""
@@ -41,55 +39,74 @@ class Bounds(NamedTuple):
         return DAY_STARTS + slot / g.SLOTS_AN_HOUR + changed
 
 
+@lru_cache(4096)
+def bounds_of(day: int, zone: ZoneInfo) -> Bounds:
+    start, end = time_at(day, DAY_STARTS, zone), time_at(day + 1, DAY_STARTS, zone)
+    return Bounds(day, start, end, min(round((end - start) / g.SLOT), 25 * g.SLOTS_AN_HOUR))
+
+
 class Summary(NamedTuple):
     values: Floats
+    teaches: Flags  # the measures for which this day may join the baseline
     status: Status
     coverage: float
     movements: float
-    sleep: tuple[int, int] | None  # in slots; None unless the night was spent at home and covered
-    night_is_known: bool
-    mostly_out: bool
+    spans: list[Span]
+    sleep: tuple[int, int] | None  # in slots, if the night was an ordinary one
     crowded: float  # slots
     active: float
 
 
+def summarise(grid: Floats, bounds: Bounds, rhythm: Rhythm, company: Company, marks: Sequence[Mark]) -> Summary:
+    bed, rise = find_sleep(grid, rhythm.bed, rhythm.rise, len(rhythm.beds) < 5)
+    night = (rhythm.bed, rhythm.rise) if len(rhythm.beds) >= 3 or not rise else (bed, rise)
+    totals = g.sum_parts(grid, _parts(bounds.slots, *night, rhythm.deep_night), m.TOTAL_ROWS)
+    at_home, _, out, away, uncovered = totals[g.AT_HOME : g.ROWS].tolist()
+    night_is_known = uncovered[m.NIGHT] + away[m.NIGHT] <= 0.1 * (night[1] - night[0]) < at_home[m.NIGHT]
+    slept = night_is_known and rise > 0
+    totals[m.MIDDAY, m.WHOLE_DAY] = DAY_STARTS + middle_of_day(grid, bounds.slots) / g.SLOTS_AN_HOUR
+    bedtime, rising = (bounds.clock_of(bed), bounds.clock_of(rise)) if slept else (math.nan, math.nan)
+    totals[m.BEDTIME : m.MIDDAY, m.SLEEP] = bedtime, rising, (bedtime + rising) / 2, rise - bed if slept else math.nan
+    spans = [bounds.span(SpanKind.SLEEP, bed, rise)] if slept else []
+
+    coverage = 1 - uncovered[m.WHOLE_DAY] / bounds.slots
+    crowded, active = totals.item(g.CROWDED, m.WHOLE_DAY), totals.item(g.HOME_USED, m.WHOLE_DAY)
+    marked = {mark.kind for mark in marks if min(mark.end, bounds.end) - max(mark.start, bounds.start) > DAY / 6}
+    status, guests_at_night = _status(coverage, away[m.WHOLE_DAY] / bounds.slots, marked), MarkKind.VISITORS in marked
+    if status is Status.ORDINARY and (visit := company.find(grid, crowded, bounds.slots)):
+        status, (first, last, guests_at_night) = Status.VISITORS, visit
+        spans.append(bounds.span(SpanKind.VISITORS, first, last))
+
+    ordinary, mostly_out = status is Status.ORDINARY, out[m.WHOLE_DAY] > LONG_OUT
+    ordinary_night = night_is_known and not guests_at_night and status is not Status.IGNORED
+    known = m.those(indoors=active > 0, outings=coverage > 0, night=night_is_known)
+    return Summary(
+        values=m.measure_all(totals, known),
+        teaches=m.those(indoors=ordinary and not mostly_out, outings=ordinary, night=ordinary_night),
+        status=status,
+        coverage=coverage,
+        movements=totals.item(g.MOVEMENTS, m.WHOLE_DAY),
+        spans=spans,
+        sleep=(bed, rise) if slept and ordinary_night else None,
+        crowded=crowded,
+        active=active,
+    )
+
+
+def _status(coverage: float, away: float, marked: set[MarkKind]) -> Status:
+    if MarkKind.IGNORE in marked:
+        return Status.IGNORED
+    if away > 0.2:
+        return Status.AWAY
+    if coverage < WELL_COVERED:
+        return Status.PARTIAL if coverage > 0 else Status.OUTAGE
+    return Status.VISITORS if MarkKind.VISITORS in marked else Status.ORDINARY
+
+
 @lru_cache(4096)
 def _parts(slots: int, bed: int, rise: int, deep: int) -> Ints:
+    """In the order that `measures` names them."""
     evening = (FIVE_PM, min(bed, slots) if bed > FIVE_PM else slots)
     daytime = (max(0, rise - g.SLOTS_A_DAY), min(bed, slots)) if bed > FIVE_PM else (min(rise, slots), slots)
     night, deep_night = (bed + EDGE, max(bed + EDGE, rise - EDGE)), (deep, deep + DEEP_NIGHT_SLOTS)
     return np.array([(0, slots), (0, NOON), (NOON, FIVE_PM), evening, daytime, night, deep_night, (0, 0)])
-
-
-def summarise(grid: Floats, bounds: Bounds, rhythm: Rhythm) -> Summary:
-    bed, rise = find_sleep(grid, rhythm.bed, rhythm.rise, len(rhythm.beds) < 5)
-    night = (rhythm.bed, rhythm.rise) if len(rhythm.beds) >= 3 or not rise else (bed, rise)
-    totals = np.empty((m.MIDDAY + 1, m.SLEEP + 1))
-    totals[: g.ROWS] = g.sum_parts(grid, _parts(bounds.slots, *night, rhythm.deep_night))
-    at_home, _, out, away, uncovered = totals[g.AT_HOME : g.ROWS].tolist()
-    night_is_known = uncovered[m.NIGHT] + away[m.NIGHT] <= 0.1 * (night[1] - night[0]) < at_home[m.NIGHT]
-    whole = night_is_known and 0 < bed < rise and not grid[g.UNCOVERED, bed - 1]
-    whole = whole and not grid[g.UNCOVERED, rise : rise + g.SLOTS_AN_HOUR].any()
-    bedtime, rising = (bounds.clock_of(bed), bounds.clock_of(rise)) if whole else (np.nan, np.nan)
-    totals[m.ONE] = 1
-    totals[m.MIDDAY] = DAY_STARTS + middle_of_day(grid, bounds.slots) / g.SLOTS_AN_HOUR
-    totals[m.BEDTIME : m.MIDDAY, m.SLEEP] = bedtime, rising, (bedtime + rising) / 2, rise - bed if whole else np.nan
-    coverage = 1 - uncovered[m.WHOLE_DAY] / bounds.slots
-    if away[m.WHOLE_DAY] > 0.2 * bounds.slots:
-        status = Status.AWAY
-    elif coverage < WELL_COVERED:
-        status = Status.PARTIAL if coverage > 0.25 else Status.OUTAGE
-    else:
-        status = Status.ORDINARY
-    movements = totals[g.MOVEMENTS, m.WHOLE_DAY]
-    return Summary(
-        m.measure_all(totals),
-        status,
-        coverage,
-        movements,
-        (bed, rise) if whole else None,
-        night_is_known,
-        out[m.WHOLE_DAY] > 6 * g.SLOTS_AN_HOUR,
-        totals.item(g.CROWDED, m.WHOLE_DAY),
-        totals.item(g.HOME_USED, m.WHOLE_DAY),
-    )

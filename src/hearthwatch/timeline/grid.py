@@ -29,7 +29,7 @@ SLOTS_A_DAY = 288
 
 # Rows. A name that ends in _USED, and the five states, are 1 or 0 for each slot; the others count.
 (
-    MOVEMENTS,
+    MOVEMENTS,  # as observed, chatter and strays included
     STIRRINGS,  # movements, at most one a minute for each room, so that quick and slow sensors agree
     ROOM_CHANGES,
     HOME_USED,
@@ -72,11 +72,14 @@ def _count_signs(grid: Floats, signs: Floats, traits: Ints, start: float) -> Non
     minutes_in_slot = np.zeros(len(traits), np.int64)
     last_room, quarter, kitchen_quarter, busy_slot = -1, -1, -1, -1
     up_at = bathroom_at = door_at = -np.inf
-    for sign in signs:
-        time, sensor = sign[TIME], int(sign[SENSOR])
-        minute = int((time - start) // MINUTE)
+    for row in range(len(signs)):
+        time, sensor = signs[row, TIME], int(signs[row, SENSOR])
+        minute = int(np.floor((time - start) / MINUTE))
         slot = minute // 5
-        if sign[ROLE] != ACTIVATION or not 0 <= slot < grid.shape[1]:
+        if not 0 <= slot < grid.shape[1]:
+            continue
+        grid[MOVEMENTS, slot] += traits[sensor, SENSES] == MOTION
+        if signs[row, ROLE] != ACTIVATION:
             continue
         senses, place, room = traits[sensor, SENSES], traits[sensor, PLACE], traits[sensor, ROOM]
         if senses == DOOR:
@@ -89,7 +92,6 @@ def _count_signs(grid: Floats, signs: Floats, traits: Ints, start: float) -> Non
         grid[QUARTER_HOUR_USED, slot] += slot // 3 != quarter
         grid[ROOM_CHANGES, slot] += room != last_room and last_room >= 0
         quarter, last_room = slot // 3, room
-        grid[MOVEMENTS, slot] += senses == MOTION
         stirred = senses != FRIDGE and minute != minute_of_room[room]
         if stirred:
             minutes_in_slot[room] = minutes_in_slot[room] + 1 if minute_of_room[room] // 5 == slot else 1
@@ -143,9 +145,9 @@ def fill_grid(signs: Floats, stretches: Floats, traits: Ints, start: float, unti
 
 
 @compiled
-def sum_parts(grid: Floats, parts: Ints) -> Floats:
-    """Each row's total over each part of the day, given as its first slot and the slot after its last."""
-    totals = np.empty((len(grid), len(parts)))
+def sum_parts(grid: Floats, parts: Ints, rows: int) -> Floats:
+    """Each row's total over each part, given as its first slot and the slot after its last. Further rows are 1."""
+    totals = np.ones((rows, len(parts)))
     running = np.zeros(grid.shape[1] + 1)
     for row in range(len(grid)):
         for slot in range(grid.shape[1]):

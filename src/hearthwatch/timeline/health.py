@@ -25,13 +25,31 @@ from hearthwatch.timeline.signs import CHATTER_AT, CHATTER_SINCE, LONGEST_ON, MU
     DEAD,
     DAYS,  # with life in the home
     DAYS_HEARD,
-) = range(12)
-HEALTH_COLUMNS = 12
+    STREAK_SINCE,  # since when it has hardly missed a quarter hour
+    LONGEST_STREAK,
+) = range(14)
+HEALTH_COLUMNS = 14
 WORKING, DOUBTFUL, IS_DEAD, IS_STUCK, IS_CHATTERING = range(5)
 _FAULTS = {IS_DEAD: SpanKind.DEAD, IS_STUCK: SpanKind.STUCK, IS_CHATTERING: SpanKind.CHATTERING}
 
 QUARTER = 15 * MINUTE
 FADE = 0.99
+
+
+@compiled
+def _hear(row: Floats, time: float, quarter: float) -> None:
+    if row[HEARD_AT] < quarter * QUARTER:
+        row[QUARTERS] += 1
+        row[TODAY] += 1
+    if time - row[HEARD_AT] > 3 * QUARTER:
+        streak = row[HEARD_AT] - row[STREAK_SINCE]
+        row[LONGEST_STREAK], row[STREAK_SINCE] = max(row[LONGEST_STREAK], streak * (streak < DAY)), time
+    # A sensor that comes back may only have been passed by, so it is given longer next time.
+    row[MOST_MISSED] = max(row[MOST_MISSED], min(row[MISSED], 2 * row[MOST_MISSED]) if row[DEAD] else row[MISSED])
+    if not row[DEAD]:
+        row[MOST_ROOM_MISSED] = max(row[MOST_ROOM_MISSED], row[ROOM_MISSED])
+    row[JOINED_AT] = row[JOINED_AT] or time
+    row[MISSED] = row[ROOM_MISSED] = row[DEAD] = 0
 
 
 @compiled
@@ -41,27 +59,21 @@ def _listen(table: Floats, signs: Floats, traits: Ints, since: float) -> None:
         for column in (QUARTERS, HOME_QUARTERS, MOST_MISSED, MOST_ROOM_MISSED):
             row[column] *= 1.0 if row[DEAD] else FADE
     home_quarter, room_quarter = -1.0, np.full(len(table), -1.0)
-    for sign in signs:
-        time, sensor = sign[TIME], int(sign[SENSOR])
-        if time < since or sign[ROLE] == STRAY:
+    for row_number in range(len(signs)):
+        time, sensor, role = signs[row_number, TIME], int(signs[row_number, SENSOR]), signs[row_number, ROLE]
+        if time < since or role == STRAY:
             continue
-        quarter, room, own = time // QUARTER, traits[sensor, ROOM], table[sensor]
-        if sign[ROLE] == ACTIVATION and room_quarter[room] != quarter:
+        quarter, room = np.floor(time / QUARTER), traits[sensor, ROOM]
+        if role == ACTIVATION and room_quarter[room] != quarter:
             for other in range(len(table)):
                 if table[other, JOINED_AT]:
                     table[other, MISSED] += quarter != home_quarter
                     table[other, HOME_QUARTERS] += quarter != home_quarter and not table[other, DEAD]
                     table[other, ROOM_MISSED] += traits[other, ROOM] == room
             home_quarter = room_quarter[room] = quarter
-        if own[HEARD_AT] // QUARTER != quarter:
-            own[QUARTERS] += 1
-            own[TODAY] += 1
-        # A sensor that comes back may only have been passed by, so it is given longer next time.
-        own[MOST_MISSED] = max(own[MOST_MISSED], min(own[MISSED], 2 * own[MOST_MISSED]) if own[DEAD] else own[MISSED])
-        if not own[DEAD]:
-            own[MOST_ROOM_MISSED] = max(own[MOST_ROOM_MISSED], own[ROOM_MISSED])
-        own[JOINED_AT] = own[JOINED_AT] or time
-        own[HEARD_AT], own[MISSED], own[ROOM_MISSED], own[DEAD] = time, 0, 0, 0
+        if table[sensor, HEARD_AT] < quarter * QUARTER or table[sensor, MISSED] or table[sensor, ROOM_MISSED]:
+            _hear(table[sensor], time, quarter)
+        table[sensor, HEARD_AT] = time
 
 
 @compiled
@@ -81,9 +93,9 @@ def _silence(row: Floats, senses: int) -> float:
 def _room_is_unused(sensor: int, table: Floats, traits: Ints, silence: Floats) -> bool:
     """Whether another sensor in the same room fell silent with this one."""
     for mate in range(len(table)):
-        if mate != sensor and traits[mate, ROOM] == traits[sensor, ROOM] and not table[mate, DEAD]:
-            if silence[mate] > 0.3 and table[sensor, ROOM_MISSED] < 3:
-                return True
+        is_mate = mate != sensor and traits[mate, ROOM] == traits[sensor, ROOM] and not table[mate, DEAD]
+        if is_mate and silence[mate] > 0.3 and table[sensor, ROOM_MISSED] < 3:
+            return True
     return False
 
 
@@ -101,13 +113,16 @@ def _judge(table: Floats, tracks: Floats, traits: Ints, now: float) -> Ints:
         row, track, senses = table[n], tracks[n], traits[n, SENSES]
         missed_in_room = senses == MOTION and silence[n] > 0.3 and row[ROOM_MISSED] > 2 * row[MOST_ROOM_MISSED] + 2
         longest_on = max(1.5 * track[LONGEST_ON], (6 if senses == MOTION else 20) * HOUR)
-        track[MUTED] = row[TODAY] >= (70 if track[MUTED] else 92)
+        streak = now - row[STREAK_SINCE] if now - row[HEARD_AT] < 3 * QUARTER else 0.0
+        track[MUTED] = streak > DAY and row[TODAY] >= 70
         if track[MUTED] or (track[CHATTER_AT] > now - DAY and track[CHATTER_AT] - track[CHATTER_SINCE] > 3 * HOUR):
             verdicts[n] = IS_CHATTERING
         elif (
             track[ON_SINCE] and senses in (MOTION, PRESENCE) and now - track[ON_SINCE] > longest_on and row[MISSED] >= 3
         ):
             verdicts[n] = IS_STUCK
+        elif streak > max(9 * HOUR, min(row[LONGEST_STREAK], 12 * HOUR)):
+            verdicts[n] = DOUBTFUL  # it has fired since the small hours, and may be starting to chatter
         elif row[DEAD] or missed_in_room:
             verdicts[n] = IS_DEAD
         elif _room_is_unused(n, table, traits, silence) or (senses != DOOR and unused_rooms >= max(2, rooms / 2)):
@@ -129,14 +144,20 @@ class Health:
     table: Floats = field(default_factory=lambda: np.zeros((0, HEALTH_COLUMNS)))
     faults: dict[str, Span] = field(default_factory=dict)  # those that go on, by sensor
     doubtful: list[str] = field(default_factory=list)
+    newcomers: list[str] = field(default_factory=list)  # just installed, rather than seldom used
     checked_at: float = 0.0
 
-    def check(self, signs: Floats, tracks: Floats, traits: Ints, names: list[str], now: float) -> list[Span]:
-        """Updates `faults` and `doubtful`, and returns the faults that have ended."""
+    def check(
+        self, signs: Floats, tracks: Floats, traits: Ints, names: list[str], now: float, began_at: float
+    ) -> list[Span]:
+        """Updates `faults`, `doubtful` and `newcomers`, and returns the faults that have ended."""
         _listen(self.table, signs, traits, self.checked_at)
         self.checked_at = now
         verdicts = _judge(self.table, tracks, traits, now).tolist()
-        self.doubtful = []
+        self.doubtful, self.newcomers = [], []
+        if max(self.table[:, JOINED_AT].tolist(), default=0) > (lately := max(now - 2 * DAY, began_at + DAY)):
+            joined = (self.table[:, JOINED_AT] > lately) & (self.table[:, TODAY] >= 6)
+            self.newcomers = sorted(names[sensor] for sensor in np.flatnonzero(joined))
         before, self.faults = self.faults, {}
         for sensor, verdict in enumerate(verdicts):
             name = names[sensor]
@@ -144,13 +165,14 @@ class Health:
                 self.doubtful.append(name)
             elif verdict != WORKING:
                 since = self._onset(verdict, tracks[sensor], sensor, now)
-                self.faults[name] = before.pop(name, None) or Span(_FAULTS[verdict], since, np.inf, name)
+                self.faults[name] = before.pop(name, Span(_FAULTS[verdict], since, np.inf, name))
+        self.faults = dict(sorted(self.faults.items()))
         return [fault._replace(end=now) for _, fault in sorted(before.items())]
 
     def _onset(self, verdict: int, track: Floats, sensor: int, now: float) -> float:
         if verdict != IS_CHATTERING:
             return float(self.table[sensor, HEARD_AT])
-        return float(track[CHATTER_SINCE]) if track[CHATTER_AT] > now - DAY else now - 2 * DAY
+        return float(track[CHATTER_SINCE]) if track[CHATTER_AT] > now - DAY else float(self.table[sensor, STREAK_SINCE])
 
     def shares(self) -> Floats:
         """For each sensor, the share of the home's active quarter hours in which it fires."""

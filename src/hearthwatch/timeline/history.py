@@ -11,6 +11,7 @@ from hearthwatch.timeline.measures import MEASURES, SPREADS, TOPIC_ROWS, to_scal
 
 DAYS_KEPT = 84
 WINDOWS = np.array([1, 2, 3, 4, 5, 7, 10, 14, 21, 28])
+_NONE = np.full(len(MEASURES), -1)
 
 
 @dataclass(slots=True)
@@ -36,9 +37,9 @@ class History:
     last_day: int = 0
     changing: dict[Topic, Episode] = field(default_factory=dict)  # their days are kept out of the baseline
 
-    def add(self, day: int, values: Floats) -> None:
+    def add(self, day: int, values: Floats, ordinary: Flags) -> None:
         self.scaled[:, :-1] = self.scaled[:, 1:]
-        self.scaled[:, -1] = to_scale(values)
+        self.scaled[:, -1] = np.where(ordinary, to_scale(values), np.nan)
         self.last_day = day
 
     def column(self, day: int) -> int:
@@ -54,7 +55,7 @@ class History:
 
     def compare(self) -> Floats:
         """Today's scan, with the days of each open episode kept out of its topic's baseline."""
-        onsets, told = np.full((2, len(MEASURES)), -1)
+        onsets, told = _NONE.copy(), _NONE.copy()
         for topic, episode in self.changing.items():
             onsets[TOPIC_ROWS[topic]] = self.column(episode.onset)
             told[TOPIC_ROWS[topic]] = self.column(episode.told)

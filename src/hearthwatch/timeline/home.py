@@ -14,6 +14,7 @@ from hearthwatch.timeline.measures import MEASURES
 
 class Home(NamedTuple):
     sensors: Sequence[Sensor]
+    numbers: dict[str, int]
     traits: Ints
     places: list[int]
     feeds: Floats  # for each measure and sensor, 1 if the one is made from the other
@@ -29,6 +30,7 @@ def home_of(sensors: tuple[Sensor, ...]) -> Home:
     by_name = sorted(range(len(sensors)), key=lambda number: sensors[number].name)
     return Home(
         sensors,
+        {sensor.name: number for number, sensor in enumerate(sensors)},
         traits,
         traits[:, PLACE].tolist(),
         feeds,

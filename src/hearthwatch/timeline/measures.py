@@ -1,7 +1,7 @@
 """The daily measures. Each is the total of one row of the day's grid over a part of the day, or a ratio of two."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Literal
 
 import numpy as np
@@ -17,6 +17,7 @@ from hearthwatch.timeline.spreads import SPREAD_PRIORS
 WHOLE_DAY, MORNING, AFTERNOON, EVENING, DAYTIME, NIGHT, DEEP_NIGHT, SLEEP = range(8)
 # Totals that are not sums of the grid follow its rows.
 ONE, BEDTIME, RISING, MIDSLEEP, SLEEP_LENGTH, MIDDAY = range(g.ROWS, g.ROWS + 6)
+TOTAL_ROWS = g.ROWS + 6
 
 Total = tuple[int, int]  # row and part
 INDOORS = (c.BEDROOM, c.BATHROOM, c.KITCHEN, c.LIVING, c.HALL, c.ELSEWHERE)
@@ -72,6 +73,8 @@ MEASURES = (
     Measure("night_kitchen_minutes", Topic.NIGHT, "Time in the kitchen in the dead of night",
             "In the kitchen for {} a night", "minutes", (g.KITCHEN_USED, DEEP_NIGHT), factor=5, places=_KITCHEN,
             floor=10),
+    Measure("night_door_uses", Topic.NIGHT, "Uses of outside doors in the dead of night",
+            "Using an outside door {} times a night", "count", (g.DOOR_USES, DEEP_NIGHT), places=_DOOR, floor=2),
     Measure("bedtime", Topic.SLEEP, "Going to bed", "Going to bed at about {}", "clock",
             (BEDTIME, SLEEP), floor=None, headline=True),
     Measure("rising", Topic.SLEEP, "Rising", "Getting up at about {}", "clock",
@@ -147,28 +150,34 @@ TOPIC_ROWS = {
     for topic in dict.fromkeys(measure.topic for measure in MEASURES)
 }
 SPREADS = np.array([SPREAD_PRIORS[measure.name] for measure in MEASURES])
-INDOORS_BY_DAY = np.array([not m.at_night and m.topic is not Topic.OUTINGS for m in MEASURES])
 IN_DEEP_NIGHT = np.array([measure.total[1] == DEEP_NIGHT for measure in MEASURES])
 WHOLE_HOME_AT_NIGHT = np.array([measure.at_night and len(measure.places) > 1 for measure in MEASURES])
-AT_NIGHT = np.array([measure.at_night for measure in MEASURES])
-_TOTAL, _PER = (tuple(np.array([getattr(m, field) for m in MEASURES]).T) for field in ("total", "per"))
+_TOTAL = np.array([measure.total[0] * (SLEEP + 1) + measure.total[1] for measure in MEASURES])  # in a flat table
+_PER = np.array([measure.per[0] * (SLEEP + 1) + measure.per[1] for measure in MEASURES])
 _FACTOR = np.array([measure.factor for measure in MEASURES])
 _LEAST = np.array([12 if measure.per[0] == g.AT_HOME else 1 for measure in MEASURES])  # an hour, or once
 _LOGGED = np.array([measure.floor is not None for measure in MEASURES])
 _FLOOR = np.array([measure.floor or 0.0 for measure in MEASURES])
 
 
-def measure_all(totals: Floats) -> Floats:
-    per = totals[_PER]
-    per[per < _LEAST] = np.nan
-    return np.asarray(totals[_TOTAL] * _FACTOR / per)
+@cache
+def those(*, indoors: bool, outings: bool, night: bool) -> Flags:
+    """Picks the measures of life indoors by day, of outings, and of the night."""
+    return np.array([night if m.at_night else outings if m.topic is Topic.OUTINGS else indoors for m in MEASURES])
+
+
+def measure_all(totals: Floats, known: Flags) -> Floats:
+    per = totals.take(_PER)
+    values: Floats = totals.take(_TOTAL) * _FACTOR / np.where((per >= _LEAST) & known, per, np.nan)
+    return values
 
 
 def to_scale(values: Floats) -> Floats:
     """Onto the scale on which days are compared."""
-    return np.log(values + _FLOOR, out=values.copy(), where=_LOGGED)
+    scaled: Floats = np.log(values + _FLOOR, out=values.copy(), where=_LOGGED)
+    return scaled
 
 
-def from_scale(scaled: Floats | Sequence[float]) -> Floats:
-    values = np.array(scaled)
-    return np.maximum(np.exp(values, out=values, where=_LOGGED) - _FLOOR, 0)
+def from_scale(scaled: Floats) -> Floats:
+    values: Floats = np.maximum(np.exp(scaled, out=scaled.copy(), where=_LOGGED) - _FLOOR, 0)
+    return values

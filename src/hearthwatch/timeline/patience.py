@@ -106,5 +106,7 @@ class Patience:
     def learn(self, now: float, watched: float) -> None:
         """`watched` is the share of the closing day that could be."""
         self.days = min(self.days + watched, float(REMEMBERED_DAYS))
-        kept = self.lulls[self.lulls[:, BEGAN] > now - REMEMBERED_DAYS * DAY]
-        self.lulls, self.new = np.concatenate((kept, self.new)) if self.new else kept, []
+        if self.new:
+            self.lulls, self.new = np.concatenate((self.lulls, self.new)), []
+        while len(self.lulls) and self.lulls[0, BEGAN] < now - REMEMBERED_DAYS * DAY:
+            self.lulls = self.lulls[1:]

@@ -43,8 +43,18 @@ BARE = -1.0  # stands for "no value", since NaN never equals itself
 
 
 @compiled
-def _is_chatter(track: Floats, time: float) -> bool:
-    """People neither keep a beat for an hour nor go on for six without a pause."""
+def _others_fired_at(tracks: Floats, sensor: int) -> float:
+    latest = 0.0
+    for other in range(len(tracks)):
+        if other != sensor and tracks[other, CHATTER_AT] != tracks[other, FIRED_AT]:
+            latest = max(latest, tracks[other, FIRED_AT])
+    return latest
+
+
+@compiled
+def _is_chatter(tracks: Floats, sensor: int, time: float) -> bool:
+    """People do not keep a beat at one sensor, with nothing else between, nor go on for six hours without a pause."""
+    track = tracks[sensor]
     gap = time - track[FIRED_AT]
     if gap > RUN_BREAK:
         track[RUN_SINCE] = time
@@ -53,7 +63,13 @@ def _is_chatter(track: Floats, time: float) -> bool:
     else:
         track[BEAT], track[BEAT_SINCE], track[BEATS] = gap, track[FIRED_AT], 1
     track[FIRED_AT] = time
-    if track[BEATS] >= 4 and gap < 3 * HOUR and time - track[BEAT_SINCE] >= HOUR:
+    beating = time - track[BEAT_SINCE] if track[BEATS] >= 4 and gap < 6 * HOUR else 0.0
+    if beating >= HOUR and (
+        beating >= 17 * HOUR
+        or (track[BEATS] >= 60 and gap < 5 * MINUTE)
+        or track[CHATTER_AT] >= track[BEAT_SINCE]
+        or time - _others_fired_at(tracks, sensor) >= HOUR
+    ):
         since = track[BEAT_SINCE]
     elif time - track[RUN_SINCE] >= LONGEST_HUMAN_RUN:
         since = track[RUN_SINCE]
@@ -84,7 +100,7 @@ def find_signs(time: Floats, sensor: Ints, value: Floats, traits: Ints, tracks: 
                 if track[ON_SINCE]:
                     continue  # a cached state, sent again
                 track[ON_SINCE] = now
-            role = CHATTER if _is_chatter(track, now) or track[MUTED] else ACTIVATION
+            role = CHATTER if _is_chatter(tracks, sensor[row], now) or track[MUTED] else ACTIVATION
         else:
             was_on = track[ON_SINCE] > 0 or (track[FIRED_AT] > 0 and not track[REPORTS_OFF])
             if track[ON_SINCE] and now - track[ON_SINCE] < 18 * HOUR:

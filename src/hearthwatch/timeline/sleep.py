@@ -4,7 +4,7 @@ import math
 
 from hearthwatch.methods.compiled import compiled
 from hearthwatch.model.arrays import Floats
-from hearthwatch.timeline.grid import AT_HOME, BEDROOM_USED, HOME_USED, RESTING, SLOTS_A_DAY, UP_USED
+from hearthwatch.timeline.grid import AT_HOME, BEDROOM_USED, HOME_USED, RESTING, SLOTS_A_DAY, UNCOVERED, UP_USED
 
 SHORTEST_SLEEP = 24  # slots
 
@@ -39,12 +39,14 @@ def find_sleep(grid: Floats, usual_bed: int, usual_rise: int, any_hour: bool) ->
         total += gain
         if total > best:
             best, bed, rise = total, first, slot + 1
-    return (bed, rise) if rise - bed >= SHORTEST_SLEEP else (0, 0)
+    # A sleep that runs into time not covered has no known start or end.
+    is_whole = bed > 0 and not grid[UNCOVERED, bed - 1] and not grid[UNCOVERED, rise : rise + 12].any()
+    return (bed, rise) if is_whole and rise - bed >= SHORTEST_SLEEP else (0, 0)
 
 
 @compiled
 def middle_of_day(grid: Floats, slots: int) -> float:
-    """The slot halfway between being properly up and nearly done. It needs no clear sleep, and outings barely move it."""
+    """The slot halfway between being properly up and nearly done. It needs no clear sleep, and ignores outings."""
     total = grid[UP_USED, :slots].sum()
     seen, first, last = 0.0, 0, 0
     for slot in range(slots):

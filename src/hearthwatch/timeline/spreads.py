@@ -14,6 +14,7 @@ SPREAD_PRIORS = {
     "long_outings": 0.19,
     "evening_briskness": 0.18,
     "evening_room_changes": 0.22,
+    "night_door_uses": 0.15,
     "bedtime": 0.7,
     "rising": 0.9,
     "midsleep": 0.65,

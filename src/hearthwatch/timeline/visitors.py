@@ -20,7 +20,7 @@ def _most_crowded(grid: Floats, usual_share: float, end: int) -> tuple[int, int,
         total += grid[CROWDED, slot] - (usual_share + 0.06) * grid[HOME_USED, slot]
         if total > best:
             best, first, last = total, start, slot
-    return first, last, grid[DOOR_USED, max(0, first - 9) : first + 3].any()
+    return first, last, bool(grid[DOOR_USED, max(0, first - 9) : first + 3].any())
 
 
 @dataclass(slots=True)
