@@ -17,8 +17,8 @@ SETTLES_AFTER = 21  # days after it was told, a change that has lasted is the ne
 ABRUPT_DAYS = 3
 ABRUPT_SCORE = 1.0
 MOVED = 2.0  # the z-score at which a measure is taken to share in a change of its topic
-AGAIN = 1.3
-STRONG = 1.2
+AGAIN = 1.3  # how much more a further change needs, while one is open
+STRONG = 1.2  # a score
 OF_TOPIC = {topic: np.array([measure.topic is topic for measure in MEASURES]) for topic in TOPIC_ROWS}
 
 
@@ -36,8 +36,8 @@ class Change(Detector):
         scores = score(found)
         if scores.max() < min(bar, ABRUPT_SCORE):
             return events
-        for topic in history.changing:
-            scores[TOPIC_ROWS[topic]] /= AGAIN
+        for topic, episode in history.changing.items():
+            scores[TOPIC_ROWS[topic]] /= AGAIN if history.last_day - episode.told > 3 else AGAIN**2
         sudden = scores[:, :ABRUPT_DAYS].max(axis=1)
         abrupt = [topic for topic, rows in TOPIC_ROWS.items() if sudden[rows].max() >= ABRUPT_SCORE]
         for topic, rows in TOPIC_ROWS.items():
@@ -65,7 +65,7 @@ class Change(Detector):
             lead=lead,
             usual=float(found[lead, USUAL]),
             recent=float(found[lead, RECENT]),
-            strong=days > 1 and bool(scores[lead, window] >= STRONG or (earlier and earlier.strong)),
+            strong=days == 1 or bool(scores[lead, window] >= STRONG or (earlier and earlier.strong)),
             days=min(max(days, 3), 7),
             moved=sorted({*moved, *(earlier.moved if earlier else ())}),
         )
@@ -85,8 +85,11 @@ def _conclude(episode: Episode, history: History) -> Outcome | None:
     if len(known) >= episode.days:
         latest = sum(known[-episode.days :]) / episode.days
         if (latest - episode.usual) / (episode.recent - episode.usual) < 0.35:
-            if episode.strong:  # a lone odd day or a mild spell stays, as part of what this person's days can be
-                history.forget(OF_TOPIC[MEASURES[episode.lead].topic], episode.onset, history.last_day - episode.days)
+            topic = MEASURES[episode.lead].topic
+            last_day = history.ended[topic] = history.last_day - episode.days
+            # A lone odd day or a mild spell stays, as part of what this person's days can be.
+            if episode.strong and last_day - episode.onset >= 2:
+                history.forget(OF_TOPIC[topic], episode.onset, last_day)
             return Outcome.RESOLVED
     if age >= SETTLES_AFTER and (len(known) >= 10 or age >= 2 * SETTLES_AFTER):
         history.restart(moved, episode.told)

@@ -29,7 +29,7 @@ from hearthwatch.timeline.signs import CHATTER_AT, CHATTER_SINCE, LONGEST_ON, MU
     LONGEST_STREAK,
 ) = range(14)
 HEALTH_COLUMNS = 14
-WORKING, DOUBTFUL, IS_DEAD, IS_STUCK, IS_CHATTERING = range(5)
+WORKING, DOUBTFUL, IS_DEAD, IS_STUCK, IS_CHATTERING, RESTLESS = range(6)
 _FAULTS = {IS_DEAD: SpanKind.DEAD, IS_STUCK: SpanKind.STUCK, IS_CHATTERING: SpanKind.CHATTERING}
 
 QUARTER = 15 * MINUTE
@@ -114,7 +114,7 @@ def _judge(table: Floats, tracks: Floats, traits: Ints, now: float) -> Ints:
         missed_in_room = senses == MOTION and silence[n] > 0.3 and row[ROOM_MISSED] > 2 * row[MOST_ROOM_MISSED] + 2
         longest_on = max(1.5 * track[LONGEST_ON], (6 if senses == MOTION else 20) * HOUR)
         streak = now - row[STREAK_SINCE] if now - row[HEARD_AT] < 3 * QUARTER else 0.0
-        track[MUTED] = streak > DAY and row[TODAY] >= 70
+        track[MUTED] = streak > 18 * HOUR and row[TODAY] >= 0.8 * min(streak, DAY) / QUARTER
         if track[MUTED] or (track[CHATTER_AT] > now - DAY and track[CHATTER_AT] - track[CHATTER_SINCE] > 3 * HOUR):
             verdicts[n] = IS_CHATTERING
         elif (
@@ -122,7 +122,7 @@ def _judge(table: Floats, tracks: Floats, traits: Ints, now: float) -> Ints:
         ):
             verdicts[n] = IS_STUCK
         elif streak > max(9 * HOUR, min(row[LONGEST_STREAK], 12 * HOUR)):
-            verdicts[n] = DOUBTFUL  # it has fired since the small hours, and may be starting to chatter
+            verdicts[n] = RESTLESS  # it has fired since the small hours, and may be starting to chatter
         elif row[DEAD] or missed_in_room:
             verdicts[n] = IS_DEAD
         elif _room_is_unused(n, table, traits, silence) or (senses != DOOR and unused_rooms >= max(2, rooms / 2)):
@@ -144,24 +144,28 @@ class Health:
     table: Floats = field(default_factory=lambda: np.zeros((0, HEALTH_COLUMNS)))
     faults: dict[str, Span] = field(default_factory=dict)  # those that go on, by sensor
     doubtful: list[str] = field(default_factory=list)
+    noisy: list[str] = field(default_factory=list)  # they may have fired by themselves in the last day
     newcomers: list[str] = field(default_factory=list)  # just installed, rather than seldom used
     checked_at: float = 0.0
 
     def check(
         self, signs: Floats, tracks: Floats, traits: Ints, names: list[str], now: float, began_at: float
     ) -> list[Span]:
-        """Updates `faults`, `doubtful` and `newcomers`, and returns the faults that have ended."""
+        """Updates what is known of each sensor, and returns the faults that have ended."""
         _listen(self.table, signs, traits, self.checked_at)
         self.checked_at = now
         verdicts = _judge(self.table, tracks, traits, now).tolist()
         self.doubtful, self.newcomers = [], []
+        self.noisy = [name for name, fault in self.faults.items() if fault.what is SpanKind.CHATTERING]
         if max(self.table[:, JOINED_AT].tolist(), default=0) > (lately := max(now - 2 * DAY, began_at + DAY)):
             joined = (self.table[:, JOINED_AT] > lately) & (self.table[:, TODAY] >= 6)
             self.newcomers = sorted(names[sensor] for sensor in np.flatnonzero(joined))
         before, self.faults = self.faults, {}
         for sensor, verdict in enumerate(verdicts):
             name = names[sensor]
-            if verdict == DOUBTFUL:
+            if verdict in (IS_CHATTERING, RESTLESS):
+                self.noisy.append(name)
+            if verdict in (DOUBTFUL, RESTLESS):
                 self.doubtful.append(name)
             elif verdict != WORKING:
                 since = self._onset(verdict, tracks[sensor], sensor, now)

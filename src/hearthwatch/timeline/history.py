@@ -36,6 +36,7 @@ class History:
     restarted: Floats = field(default_factory=lambda: np.zeros(len(MEASURES)))  # the day of each one's last restart
     last_day: int = 0
     changing: dict[Topic, Episode] = field(default_factory=dict)  # their days are kept out of the baseline
+    ended: dict[Topic, int] = field(default_factory=dict)  # the last day of the latest change that is over
 
     def add(self, day: int, values: Floats, ordinary: Flags) -> None:
         self.scaled[:, :-1] = self.scaled[:, 1:]
@@ -56,6 +57,8 @@ class History:
     def compare(self) -> Floats:
         """Today's scan, with the days of each open episode kept out of its topic's baseline."""
         onsets, told = _NONE.copy(), _NONE.copy()
+        for topic, day in self.ended.items():
+            told[TOPIC_ROWS[topic]] = self.column(day)
         for topic, episode in self.changing.items():
             onsets[TOPIC_ROWS[topic]] = self.column(episode.onset)
             told[TOPIC_ROWS[topic]] = self.column(episode.told)

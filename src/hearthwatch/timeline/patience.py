@@ -37,7 +37,7 @@ def _likeness(old: Floats, new: Remembered, later: float) -> float:
     weight = 4 * math.exp(-0.5 * later**2) + 0.6 * new[AT_NIGHT]
     if new[IN_PLACE] != BATHROOM:
         return weight * (1.0 if same_sensor else 0.07)
-    weight *= 1.0 if same_sensor else 0.05 if old[IN_PLACE] == BEDROOM else 0.3
+    weight *= 1.0 if same_sensor else 0.01 if old[IN_PLACE] == BEDROOM else 0.3
     return weight * (0.07 if new[WAS_FROM_BED] and not old[WAS_FROM_BED] else 1.0)
 
 
@@ -76,7 +76,13 @@ def _best_wait(lulls: Floats, new: Remembered, days: float, least: float) -> flo
 def _least_hours(lull: list[float], hour: float, place: int, at_night: bool, rhythm: Rhythm) -> float:
     if place == BATHROOM:
         # Straight from bed, the way back is known to be sensed. Otherwise they may have got there unseen.
-        return (3.5 if lull[FROM_BED] else 7.0) if at_night else 2.5 if lull[CONFINED] else LEAST_HOURS
+        return (
+            (3.5 if lull[FROM_BED] else 7.0 if len(rhythm.beds) >= 3 else 10.0)
+            if at_night
+            else 2.5
+            if lull[CONFINED]
+            else LEAST_HOURS
+        )
     if lull[CONFINED]:
         least = 7.0 if place == BEDROOM else 6.0
     else:  # a nap, or an outing that the door missed

@@ -34,7 +34,9 @@ class Reliance:
         theirs = [home.numbers[name] for name in sorted(names)]
         in_bedroom = BEDROOM in home.traits[theirs, PLACE]
         matters = np.where(WHOLE_HOME_AT_NIGHT & (not in_bedroom), MATTERS_AT_NIGHT, MATTERS)
-        return np.asarray(home.leans[:, theirs] @ shares[theirs] > matters * (home.leans @ shares))
+        noisy = [home.numbers[name] for name in names if name in health.noisy]  # however quiet they used to be
+        relied_on = home.leans[:, theirs] @ shares[theirs] > matters * (home.leans @ shares)
+        return np.asarray(relied_on | home.leans[:, noisy].any(axis=1))
 
     def follow(self, mended: list[Span], health: Health, history: History, home: Home, zone: ZoneInfo) -> None:
         """Takes out of the history what the day's news about sensors has spoilt."""

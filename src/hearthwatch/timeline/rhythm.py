@@ -26,6 +26,8 @@ class Rhythm:
     def learn_night(self, bed: int, rise: int) -> None:
         self.beds = [*self.beds[1 - NIGHTS_KEPT :], bed]
         self.rises = [*self.rises[1 - NIGHTS_KEPT :], rise]
+        if len(self.beds) < 3:
+            return
         quarter, beds, rises = len(self.beds) // 4, sorted(self.beds), sorted(self.rises)
         self.early_bed, self.bed = beds[quarter], beds[-1 - quarter]
         self.rise, self.late_rise = rises[quarter], rises[-1 - quarter]

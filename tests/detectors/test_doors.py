@@ -1,0 +1,47 @@
+from support import HOUR, at, collapse, replay, routine, sent, walk, without
+
+from hearthwatch.model.context import Mark, MarkKind
+
+
+def away(first, last, days=30):
+    rows = without(routine(days), first, last)
+    return rows + walk(first, "Hallway", "Front Door") + walk(last - 90, "Front Door", "Hallway")
+
+
+def test_leaving_at_night_is_urgent_within_half_an_hour_even_on_the_first_night():
+    for day in (1, 20):
+        step = replay(away(at(day, 2), at(day, 4)))
+        (alert,) = sent(step)
+        assert (alert.topic, alert.level) == ("night", "urgent")
+        assert alert.raised_at - at(day, 2) < HOUR / 2
+        assert step.alerts[1].closed_at == at(day, 4) - 90
+
+
+def test_opening_the_door_at_night_and_staying_in_is_only_shown():
+    step = replay(routine(22) + walk(at(20, 1), "Bedroom", "Front Door", "Front Door", "Bedroom"))
+    assert {(alert.topic, alert.level) for alert in step.alerts} == {("night", "info")}
+
+
+def test_an_absence_is_one_alert_that_rises_in_level_and_closes_on_return():
+    alerts = replay(away(at(20, 9), at(25, 15))).alerts
+    assert len({alert.id for alert in alerts}) == 1
+    assert [(alert.topic, alert.level) for alert in alerts[:3]] == [
+        ("outings", lv) for lv in ("info", "notice", "urgent")
+    ]
+    assert alerts[1].raised_at < at(20, 21)
+    assert abs(alerts[3].closed_at - at(25, 15)) < HOUR / 4
+
+
+def test_someone_looking_in_and_a_stray_reading_do_not_end_an_absence():
+    caller = walk(at(22, 11), "Front Door", "Hallway", "Kitchen", "Lounge", "Kitchen", "Hallway", "Front Door")
+    step = replay(away(at(20, 9), at(25, 15)) + caller + walk(at(23, 16), "Kitchen"))
+    assert len({alert.id for alert in step.alerts}) == 1
+    assert {day.status for day in step.days[21:26]} == {"away"}
+
+
+def test_an_announced_absence_is_quiet_and_coming_home_ends_the_mark():
+    marks = (Mark(MarkKind.AWAY, at(20, 0), at(40, 0)),)
+    rows = away(at(20, 9), at(25, 15))
+    assert not replay(rows, marks=marks).alerts
+    rows, last = collapse(rows, at(28, 14), "Hallway", "Front Door")
+    assert sent(replay(rows, last + 13 * HOUR, marks=marks))[0].topic == "outings"

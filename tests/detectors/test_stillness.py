@@ -1,0 +1,79 @@
+import numpy as np
+import pytest
+from support import DAY, HOUR, at, collapse, replay, routine, sent, walk, without
+
+from hearthwatch.model.context import Mark, MarkKind
+
+
+def alarms(rows, until, **context):
+    return [alert for alert in sent(replay(rows, until, **context)) if alert.topic == "stillness"]
+
+
+@pytest.mark.parametrize(
+    ("hour", "path", "hours", "words"),
+    [
+        (15, ["Kitchen"], 3, "last in the kitchen"),
+        (20, ["Lounge"], 3, "last in the lounge"),
+        (3, ["Bedroom", "Hallway", "Bathroom"], 4, "Last sensed in the bathroom"),
+        (3, ["Bedroom"], 8, "Not up yet"),
+        (14, ["Front Door", "Hallway", "Kitchen"], 4, "No sign of life"),
+    ],
+)
+def test_a_collapse_is_one_urgent_alarm_that_names_both_causes(hour, path, hours, words):
+    rows, last = collapse(routine(21), at(20, hour), *path)
+    (alarm,) = sent(replay(rows, last + 3 * DAY))
+    assert (alarm.topic, alarm.level) == ("stillness", "urgent")
+    assert HOUR < alarm.raised_at - last <= hours * HOUR
+    assert words in alarm.message
+    assert "may need help" in alarm.message
+    assert "connection" in alarm.message
+
+
+def test_it_works_from_the_first_reading():
+    (alarm,) = alarms(walk(at(0, 9), "Kitchen"), at(1, 9))
+    assert 3 * HOUR < alarm.raised_at - at(0, 9) < 8 * HOUR
+
+
+def test_the_alarm_closes_when_life_goes_on():
+    step = replay(without(routine(22), at(20, 14), at(20, 20)))
+    opened, closed = (alert for alert in step.alerts if alert.topic == "stillness")
+    assert closed.id == opened.id
+    assert at(20, 20) <= closed.closed_at < at(20, 21)
+
+
+def noise(sensor, start, gaps, values=(None,)):
+    return [(time, sensor, values[n % len(values)]) for n, time in enumerate(start + np.cumsum(gaps))]
+
+
+@pytest.mark.parametrize(
+    ("sensor", "gaps", "values", "hours"),
+    [
+        ("Hall Light", [1800] * 48, (1, 0), 3),
+        ("Fridge Plug", [900] * 96, (80, 0), 3),
+        ("Kitchen Motion Battery", [3300] * 26, (90,), 3),
+        ("Garden Motion", [1000] * 86, (None,), 3),
+        ("Hallway", [61] * 1400, (None,), 3),
+        ("Hallway", [3300] * 26, (1,), 5),
+        ("Front Door", [120] * 700, (1, 0), 4),
+        ("Hallway", np.random.default_rng(0).exponential(400, 250), (None,), 7),
+    ],
+)
+def test_what_no_person_caused_never_holds_off_the_alarm(sensor, gaps, values, hours):
+    rows, last = collapse(routine(21), at(20, 15), "Kitchen")
+    rows += [row for row in noise(sensor, last, gaps, values) if row[0] < last + DAY]
+    assert alarms(rows, last + DAY)[0].raised_at - last <= hours * HOUR
+
+
+def test_someone_who_sleeps_in_a_chair_is_not_woken():
+    assert not alarms(routine(40, bed="Lounge"), at(39, 23))
+
+
+def test_a_link_known_to_be_down_is_a_sensor_fault_instead():
+    rows = without(routine(25), at(20, 14), at(22, 9))
+    step = replay(rows, marks=(Mark(MarkKind.LINK_DOWN, at(20, 14), at(22, 9)),))
+    assert [(alert.topic, alert.raised_at) for alert in sent(step)] == [("sensor", at(20, 14.5))]
+
+
+def test_an_away_mark_does_not_excuse_someone_who_never_left():
+    rows, last = collapse(routine(21), at(20, 9), "Kitchen")
+    assert alarms(rows, last + 4 * HOUR, marks=(Mark(MarkKind.AWAY, at(20, 0), at(27, 0)),))
