@@ -116,6 +116,7 @@ def eventful():
     rows = without(rows, at(38, 15), at(38, 23)) + walk(at(38, 14), *["Hallway"] * 100, step=300)
     rows += [(at(3, 5), "Smoke Alarm", 1), (at(3, 5.2), "Smoke Alarm", 0), (at(9, 9), "Help Button", None)]
     rows += [(at(5, hour), "Lounge Temperature", degrees) for hour, degrees in ((1, 11), (5, 8), (9, 19))]
+    rows += [(at(6, n / 2), "Bedroom Temperature", 19) for n in range(60)] + [(at(12, 9), "Bedroom Temperature", 19)]
     for day in range(34, 40):
         for hour in (0.7, 1.5, 4.4):
             rows += walk(at(day, hour), "Bedroom", "Bathroom", "Bedroom")

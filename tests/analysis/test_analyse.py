@@ -85,3 +85,9 @@ def test_the_real_empty_home_is_away_and_no_change_of_habit(tihm):
     since = date(2019, 6, 12)
     assert set(tihm.days.filter(pl.col("date") >= since, person="3fb61")["status"]) == {"away"}
     assert set(tihm.alerts.filter(pl.col("raised_at").dt.date() >= since, person="3fb61")["topic"]) <= {"outings"}
+
+
+def test_carbon_monoxide_in_ppm_is_watched():
+    times = [f"2025-01-01 {hour}:00" for hour in (10, 11, 12)]
+    readings = pl.DataFrame({"time": times, "sensor": "Hall CO", "value": [1, 2, 400], "unit": "ppm"})
+    assert analyse(readings, ZONE).alerts["raised_at"].dt.hour().to_list() == [12]

@@ -45,3 +45,18 @@ def test_an_announced_absence_is_quiet_and_coming_home_ends_the_mark():
     assert not replay(rows, marks=marks).alerts
     rows, last = collapse(rows, at(28, 14), "Hallway", "Front Door")
     assert sent(replay(rows, last + 13 * HOUR, marks=marks))[0].topic == "outings"
+
+
+def test_leaving_just_after_bedtime_does_not_wait_for_the_morning():
+    rows, last = collapse(routine(21), at(20, 23), "Bedroom", "Hallway", "Front Door")
+    (first,) = sent(replay(rows, last + 20 * HOUR))
+    assert first.raised_at < last + 2.1 * HOUR
+    assert (first.level, first.sensor) == ("urgent", "Front Door")
+
+
+def test_no_longer_going_out_is_behaviour_but_going_out_unsensed_is_a_dead_door():
+    dead = without(routine(45), at(25, 0), sensors={"Front Door"})
+    indoors = [row for day in range(25, 45) for row in walk(at(day, 10.4), *["Lounge", "Kitchen"] * 22, step=290)]
+    indoors = [(time + n * n % 90, sensor, value) for n, (time, sensor, value) in enumerate(indoors)]
+    assert [alert.topic for alert in sent(replay(dead + indoors))][:1] == ["outings"]
+    assert [alert.sensor for alert in sent(replay(dead)) if alert.topic != "stillness"][:1] == ["Front Door"]

@@ -1,5 +1,5 @@
 import pytest
-from support import HOUR, at, replay, sent
+from support import HOUR, at, replay, routine, sent
 
 from hearthwatch.model.context import Limits, Mark, MarkKind
 
@@ -57,3 +57,24 @@ def test_a_low_battery_is_told_once():
     rows = [(NOW + n, "Hall Motion Battery", value) for n, value in enumerate([50, 9, 12, 8, 100])]
     opened, closed = replay(rows).alerts
     assert (opened.topic, closed.closed_at) == ("sensor", NOW + 4)
+
+
+def test_carbon_monoxide_in_ppm_is_one_alert_above_fifty():
+    rows = [(NOW + n * HOUR, "Carbon Monoxide", ppm) for n, ppm in enumerate([2, 1, 12, 400, 300, 3])]
+    opened, closed = replay(rows).alerts
+    assert (opened.level, opened.raised_at, closed.closed_at) == ("urgent", NOW + 3 * HOUR, NOW + 5 * HOUR)
+
+
+def test_the_heat_of_a_fire_is_urgent_at_once():
+    (alert,) = replay(temperatures(21, 85, 75)).alerts
+    assert (alert.level, alert.raised_at) == ("urgent", NOW + HOUR)
+
+
+def test_fahrenheit_without_a_unit_is_recognised():
+    assert not replay(temperatures(68, 70, 69)).alerts
+    assert "10 °C" in replay(temperatures(68, 50, 50, 50)).alerts[0].message
+
+
+def test_an_alarm_that_stops_reporting_is_a_sensor_fault():
+    (alert,) = sent(replay(routine(9) + [(at(0, 9) + n * HOUR, "Smoke Alarm", 0) for n in range(96)]))
+    assert (alert.topic, alert.sensor, alert.raised_at) == ("sensor", "Smoke Alarm", at(6, 12))

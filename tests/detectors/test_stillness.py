@@ -77,3 +77,19 @@ def test_a_link_known_to_be_down_is_a_sensor_fault_instead():
 def test_an_away_mark_does_not_excuse_someone_who_never_left():
     rows, last = collapse(routine(21), at(20, 9), "Kitchen")
     assert alarms(rows, last + 4 * HOUR, marks=(Mark(MarkKind.AWAY, at(20, 0), at(27, 0)),))
+
+
+@pytest.mark.parametrize(
+    ("sensors", "hours"), [(["Kitchen", "Kitchen Motion 2"], 7), (["Lounge", "Hallway"], 17), (["Front Door"], 5)]
+)
+def test_nor_do_two_sensors_firing_at_random_or_a_flapping_door(sensors, hours):
+    rows, last = collapse(routine(21), at(20, 15), "Kitchen")
+    rng = np.random.default_rng(1)
+    rows += [row for sensor in sensors for row in noise(sensor, last, rng.exponential(700, 300)) if row[0] < last + DAY]
+    assert alarms(rows, last + DAY)[0].raised_at - last <= hours * HOUR
+
+
+def test_a_fall_in_the_hall_on_coming_home_is_not_taken_for_being_out():
+    rows, _ = collapse(routine(21), at(20, 13), "Hallway", "Front Door")
+    (alarm,) = alarms(rows + walk(at(20, 15), "Front Door", "Hallway", step=5), at(20, 23))
+    assert alarm.raised_at < at(20, 19.5)

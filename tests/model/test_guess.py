@@ -132,7 +132,7 @@ def test_readings_settle_a_vague_name(name: str, kinds: tuple[str, ...]) -> None
         ("sensor.supply", "gas", "m³", "other"),
         ("Lounge", None, "°F", "temperature"),
         ("Kettle", None, "W", "plug"),
-        ("CO", None, "ppm", "other"),
+        ("CO", None, "ppm", "carbon_monoxide"),
     ],
 )
 def test_kind_and_unit_columns_count(name: str, given: str | None, unit: str | None, kind: str) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby
 
 from hearthwatch.alerts.budget import MEMORY, bar_for
-from hearthwatch.alerts.wording import message_for
+from hearthwatch.alerts.wording import message_for, plainest
 from hearthwatch.model.alert import Alert, Ending, Finding, Outcome, Topic
 from hearthwatch.model.clock import DAY
 from hearthwatch.model.context import Context
@@ -85,6 +85,12 @@ class Policy:
 
     def _tell(self, finding: Finding, context: Context) -> list[Alert]:
         held = self._holder(finding.episode)
+        # Leaving at night and not coming back are one episode: the same door, at the same moment.
+        same_start = (
+            other for other in self.open if other.alert.topic is Topic.NIGHT and other.alert.since == finding.since
+        )
+        if held is None and finding.topic is Topic.OUTINGS and (held := next(same_start, None)):
+            held.episodes.append(finding.episode)
         if held is None:
             return [self._open([finding], context)]
         if finding.level.rank <= held.alert.level.rank:
@@ -120,6 +126,8 @@ class Policy:
     def _open(self, findings: list[Finding], context: Context) -> Alert:
         first = findings[0]
         name = f"{context.person}\n{first.episode}\n{first.at:.3f}"
+        quoted = [plainest(finding.shifts) for finding in findings if finding.shifts]
+        others = [shift for finding in findings for shift in finding.shifts]
         alert = Alert(
             id=hashlib.sha256(name.encode()).hexdigest()[:16],
             person=context.person,
@@ -129,7 +137,7 @@ class Policy:
             message=message_for(findings, context),
             since=min(finding.since for finding in findings),
             also=tuple(dict.fromkeys(other.topic for other in findings if other.topic is not first.topic))[:2],
-            measures=tuple(shift.measure for finding in findings for shift in finding.shifts),
+            measures=tuple(dict.fromkeys(shift.measure for shift in quoted + others)),
             sensor=first.sensor,
         )
         self.open.append(Open(alert, findings, [finding.episode for finding in findings]))

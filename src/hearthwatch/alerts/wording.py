@@ -1,5 +1,6 @@
 """A message says what changed, by how much, against what, since when, and what to do. It never diagnoses."""
 
+import re
 from collections.abc import Sequence
 from datetime import datetime
 
@@ -18,11 +19,14 @@ LIVE = {
     "bathroom": f"Last sensed {{where}}, at {{since}}, and nowhere else in the {{length}} since. {_EITHER} {_CHECK}",
     "confined": "Sensed only {where} for {length}, since {since}; that is unusually long. "
     f"They may be unable to get up, or the sensor there may be firing by itself. {_CHECK}",
+    "two_rooms": "Sensed in only two places for {length}, since {since}, last {where}. "
+    f"They may be unable to get about, or the sensors there may be firing by themselves. {_CHECK}",
     "night_exit": "An outside door ({sensor}) was used at {since}, when they are usually asleep, and nothing has "
     f"moved indoors since. They may have gone out. {_CHECK}",
     "night_door": "An outside door was used in the dead of last night. They did not stay out.",
     "not_back": "Out and not back: no sign of life for {length}, since an outside door ({sensor}) was used at "
-    "{since}{longest}. {find} If the absence was planned, mark them as away.",
+    "{since}{longest}. {find} They could also be at home and unable to move. "
+    "If the absence was planned, mark them as away; anyone coming in ends the mark.",
     "smoke": "The smoke alarm ({sensor}) went off at {since}. Call them now, and the fire service if in any doubt.",
     "gas": "The gas alarm ({sensor}) went off at {since}. Get them outside, and call the gas emergency number.",
     "carbon_monoxide": "The carbon monoxide alarm ({sensor}) went off at {since}. "
@@ -30,13 +34,16 @@ LIVE = {
     "leak": f"Water was sensed ({{sensor}}) at {{since}}. A tap may be running, and the floor slippery. {_CHECK}",
     "fall": "The fall sensor ({sensor}) went off at {since}. Call now, and send help if there is no answer.",
     "help": "The help button ({sensor}) was pressed at {since}. Call now, and send help if there is no answer.",
-    "cold": "It is {amount:.0f} °C {where}, and has been below {limits.coldest_c:g} °C since {since}. "
+    "cold": "It is {amount:.3g} °C {where}, and has been below {limits.coldest_c:g} °C since {since}. "
     "Check the heating, and that they are warm, {when}.",
-    "hot": "It is {amount:.0f} °C {where}, and has been above {limits.hottest_c:g} °C since {since}. "
+    "hot": "It is {amount:.3g} °C {where}, and has been above {limits.hottest_c:g} °C since {since}. "
     "Check that they are cool and drinking, {when}.",
     "battery": "A battery ({sensor}) is down to {amount:.0f}%. Replace it this week.",
     "dead": "The sensor {sensor} has been silent since {since}, while life has gone on elsewhere in the home. "
     "Check its battery and position. If it works, ask why that spot is no longer used.",
+    "no_reports": "The sensor {sensor} used to report regularly, and has not since {since}. Check its battery.",
+    "fire": "It is {amount:.0f} °C {where}, at {since}. That could be a fire. "
+    "Call them now, and the fire service if in any doubt.",
     "stuck": "The sensor {sensor} has been on without a break since {since}, so it is not counted as a sign of life. "
     "Check it, or restart it.",
     "chattering": "The sensor {sensor} has been firing as no person would since {since}, so it is not counted as a "
@@ -103,10 +110,11 @@ def _date(finding: Finding, context: Context) -> str:
 
 
 def _change(finding: Finding, context: Context) -> str:
-    shift = _plainest(finding.shifts)
+    shift = plainest(finding.shifts)
     measure = BY_NAME[shift.measure]
     recent, usual = _amounts(measure, shift)
-    what = measure.phrase.format(recent).replace(" 1 times", " once")
+    what = measure.phrase.format(recent)
+    what = re.sub(r"(?<![\d.])1 (movement|bathroom visit)s", r"1 \1", what.replace(" 1 times", " once"))
     if finding.cause == "decline":
         return f"{what} in the last six weeks; {usual} before {_date(finding, context)}."
     if shift.days > 1:
@@ -115,7 +123,7 @@ def _change(finding: Finding, context: Context) -> str:
     return f"{once} {'last night' if measure.at_night else 'yesterday'}; usually {usual}."
 
 
-def _plainest(shifts: Sequence[Shift]) -> Shift:
+def plainest(shifts: Sequence[Shift]) -> Shift:
     """A headline measure is easier to picture than the ratio that may have shown the change best."""
     clear = (shift for shift in shifts if BY_NAME[shift.measure].headline and shift.score >= 0.7)
     return next(clear, shifts[0])

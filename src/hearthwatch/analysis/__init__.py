@@ -60,6 +60,8 @@ def analyse(
     )
     if given is None:
         warnings.append("No time zone was given, so days and nights are placed in UTC. Give one with --tz.")
+    if "lat" in recording.readings.columns:
+        warnings.append("Positions were read, but are not analysed: nothing here says that time outdoors was safe.")
     jobs = []
     for one in split_people(recording.readings):
         context = Context(one.name, zone, recording.sensors.get(one.name, {}))

@@ -72,7 +72,7 @@ def _guesses(analysis: Analysis) -> Iterator[str]:
     )
     yield "To correct a guess, pass --settings FILE.toml with lines such as:"
     sensor, kind, room = guesses.row(0)
-    example = (sensor, "motion" if kind == "other" else kind, room or "hall")
+    example = (sensor, kind, room or "hall")
     quoted = (plain(json.dumps(text, ensure_ascii=False)) for text in example)  # a JSON string is a TOML string too
     yield "  [sensors.{}]\n  kind = {}\n  room = {}".format(*quoted)
 

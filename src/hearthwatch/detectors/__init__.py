@@ -6,6 +6,7 @@ from hearthwatch.detectors.change import Change
 from hearthwatch.detectors.decline import Decline
 from hearthwatch.detectors.faults import Faults
 from hearthwatch.detectors.hazards import Hazards
+from hearthwatch.detectors.heartbeats import Heartbeats
 from hearthwatch.detectors.night_door import NightDoor
 from hearthwatch.detectors.stillness import Stillness
 
@@ -15,6 +16,7 @@ DETECTORS: dict[str, type[Detector]] = {
     "night door": NightDoor,
     "absence": Absence,
     "faults": Faults,
+    "heartbeats": Heartbeats,
     "change": Change,
     "decline": Decline,
 }

@@ -31,10 +31,10 @@ class Absence(Detector):
         events: list[Event] = []
         self.deadline = math.inf
         for lull in passage.lulls:
-            if lull.out and not lull.confined and lull.end - lull.start > HOUR:
+            if lull.out and lull.end - lull.start > HOUR:
                 events += self._settle(lull.start, passage) + self._judge(lull, passage, view)
         if self.told:
-            events += self._settle(passage.lulls[-2].start, passage)
+            events += self._settle(passage.lulls[-1].start, passage)
             self.signs_since_back = self._signs(math.inf, passage)
         return events
 

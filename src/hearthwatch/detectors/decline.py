@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from hearthwatch.detectors.base import Closing, Detector, Event, View
-from hearthwatch.detectors.evidence import NEEDED_DOWN, NEEDED_UP
+from hearthwatch.detectors.evidence import LEAST_SHIFT, NEEDED_DOWN, NEEDED_UP
 from hearthwatch.model.alert import Ending, Finding, Level, Outcome, Shift
 from hearthwatch.model.arrays import Floats
 from hearthwatch.model.clock import DAY_STARTS, time_at
@@ -39,7 +39,9 @@ class Decline(Detector):
         pooled = (variance + usual_variance + SPREADS**2) / 3
         z = (mean - usual) / np.sqrt(pooled * (2 / known + SEASONS**2))
         needed = np.where(z > 0, NEEDED_UP[:, -1], NEEDED_DOWN[:, -1])
-        scores = np.where((day.number - anchored >= BLOCK) & (z == z), np.abs(z) / needed, 0)
+        scores = np.where(
+            (day.number - anchored >= BLOCK) & (np.abs(mean - usual) >= LEAST_SHIFT[:, -1]), np.abs(z) / needed, 0
+        )
         renew = np.isnan(usual) & (history.restarted <= day.number - BLOCK)
         for topic, rows in TOPIC_ROWS.items() if scores.max() >= bar else ():
             if scores[rows].max() >= bar and topic not in view.timeline.history.changing:

@@ -23,7 +23,7 @@ NEEDED = {
     "night_kitchen_minutes": (LOW, NEVER),
     "night_door_uses": (MIDDLE, NEVER),
     "midday": (3.9, MIDDLE),
-    "sleep_minutes": (LOW, LOW),
+    "bedtime": (3.9, 3.9),
     "day_rest_minutes": (LOW, NEVER),
     "day_bedroom_minutes": (3.9, HIGH),
     "bathroom_visits": (MIDDLE, LOW),
@@ -40,7 +40,7 @@ NEEDED = {
     "door_uses": (LOW, LOW),
     "outings": (HIGH, MIDDLE),
     "long_outings": (LOW, LOW),
-    "minutes_out": (MIDDLE, LOW),
+    "minutes_out": (HIGH, LOW),
     "movements_an_hour": (HIGH, MIDDLE),
     "room_changes_an_hour": (5.0, 5.0),
     "active_share": (HIGH, HIGH),
@@ -81,7 +81,8 @@ def _needs() -> tuple[Floats, Floats]:
 
 
 NEEDED_UP, NEEDED_DOWN = _needs()
-_LEAST = SPREADS[:, None] * np.where(WINDOWS <= 5, 1.15, 0.8)  # a very regular person's trifle is still a trifle
+# A very regular person's trifle is still a trifle. On a logarithmic scale, 0.13 is about an eighth.
+LEAST_SHIFT = np.maximum(SPREADS[:, None] * np.where(WINDOWS <= 5, 1.15, 0.8), 0.13)
 _WITNESSES = np.array([_ROWS[WITNESSES.get(name, name)] for name in _ROWS])
 _PAIRS = np.array([[_ROWS[name] for name in pair] for pair in PAIRS])
 
@@ -108,4 +109,4 @@ def _score(
 
 def score(found: Floats) -> Floats:
     """For each measure and window of a scan, the evidence as a share of what is needed."""
-    return _score(found, NEEDED_UP, NEEDED_DOWN, _LEAST, _WITNESSES, _PAIRS, INFECTION)
+    return _score(found, NEEDED_UP, NEEDED_DOWN, LEAST_SHIFT, _WITNESSES, _PAIRS, INFECTION)

@@ -7,13 +7,17 @@ import numpy as np
 
 from hearthwatch.detectors.base import Detector, Event, Passage, View
 from hearthwatch.model.alert import Ending, Finding, Level, Topic
+from hearthwatch.model.arrays import Floats
 from hearthwatch.model.clock import HOUR, MINUTE
 from hearthwatch.model.context import Limits
 from hearthwatch.model.sensor import Kind, RoomType, Sensor
 
 ALARMS = frozenset({Kind.SMOKE, Kind.GAS, Kind.CARBON_MONOXIDE, Kind.LEAK, Kind.FALL, Kind.HELP})
 ALARM_OVER_AFTER = 15 * MINUTE  # for alarms that never report "off"
-REALISTIC_C = (-25.0, 70.0)  # outside this, a thermometer is sending an error code
+REALISTIC_C, POWER_ON_C = (-25.0, 125.0), 85.0  # outside the one, or at the other, a thermometer is sending a code
+FIRE_C = 57.0  # where a heat alarm would go off
+FAHRENHEIT = (45.0, 110.0)  # no room starts at this many degrees Celsius
+DANGEROUS_PPM = 50.0  # of carbon monoxide
 LOW_BATTERY, FRESH_BATTERY = 10.0, 40.0
 DANGER_MARGIN_C = 3.0  # beyond the limit: urgent
 
@@ -30,6 +34,8 @@ class Watched:
 @dataclass(slots=True)
 class Hazards(Detector):
     watched: dict[str, Watched] = field(default_factory=dict)
+    in_fahrenheit: dict[str, bool] = field(default_factory=dict)
+    in_ppm: list[str] = field(default_factory=list)
 
     def watch(self, passage: Passage, view: View) -> list[Event]:
         events: list[Event] = []
@@ -40,15 +46,24 @@ class Hazards(Detector):
             if step is None or (sensor.kind is Kind.TEMPERATURE and sensor.room_type is RoomType.OUTSIDE):
                 continue
             rows = np.flatnonzero(readings.sensor == number)
-            if sensor.kind is Kind.TEMPERATURE and sensor.name not in self.watched:
-                values = readings.value[rows]
-                rows = rows if ((values < limits.coldest_c) | (values > limits.hottest_c)).any() else rows[:0]
-            for time, value in zip(readings.time[rows].tolist(), readings.value[rows].tolist(), strict=True):
+            times, values = readings.time[rows], readings.value[rows]
+            if sensor.kind is Kind.TEMPERATURE:
+                times, values = self._degrees(sensor, times, values, limits)
+            for time, value in zip(times.tolist(), values.tolist(), strict=True):
                 events += self._expire(sensor, time, limits)
                 events += step(self, sensor, time, value, limits)
             events += self._expire(sensor, passage.until, limits)
         self.deadline = min((watched.due for watched in self.watched.values()), default=math.inf)
         return events
+
+    def _degrees(self, sensor: Sensor, times: Floats, values: Floats, limits: Limits) -> tuple[Floats, Floats]:
+        """The readings that need looking at, in Celsius."""
+        real = (values > REALISTIC_C[0]) & (values < REALISTIC_C[1]) & (values != POWER_ON_C)
+        times, values = times[real], values[real]
+        if len(values) and self.in_fahrenheit.setdefault(sensor.name, bool(FAHRENHEIT[0] < values[0] < FAHRENHEIT[1])):
+            values = (values - 32) / 1.8
+        matter = sensor.name in self.watched or ((values < limits.coldest_c) | (values > limits.hottest_c)).any()
+        return (times, values) if matter else (times[:0], values[:0])
 
     def _tell(self, sensor: Sensor, level: Level, time: float) -> list[Event]:
         seen = self.watched[sensor.name]
@@ -70,19 +85,25 @@ class Hazards(Detector):
         return self._end(sensor, due) if sensor.kind in ALARMS else self._tell(sensor, _severity(seen, limits), due)
 
     def _alarm(self, sensor: Sensor, time: float, value: float, limits: Limits) -> list[Event]:
+        if sensor.kind is Kind.CARBON_MONOXIDE:
+            if (sensor.measures or value > 1) and sensor.name not in self.in_ppm:
+                self.in_ppm.append(sensor.name)
+            value = float(not value < DANGEROUS_PPM) if sensor.name in self.in_ppm else value
+        elif sensor.kind in (Kind.FALL, Kind.HELP) and 10 < value <= 100:
+            return []  # its battery, in percent
         if value == 0:
             return self._end(sensor, time)
         seen = self.watched.get(sensor.name)
         # A lost "off" must not swallow the next alarm, so "on" after a long pause is a new one.
-        events = self._end(sensor, time) if seen and time - seen.amount >= ALARM_OVER_AFTER else []
+        is_new = seen and time - seen.amount >= ALARM_OVER_AFTER and sensor.name not in self.in_ppm
+        events = self._end(sensor, time) if is_new else []
         seen = self.watched.setdefault(sensor.name, Watched(sensor.kind, time))
         seen.amount, seen.due = time, time + ALARM_OVER_AFTER if math.isnan(value) else math.inf
         return events + self._tell(sensor, Level.URGENT, time)
 
     def _temperature(self, sensor: Sensor, time: float, value: float, limits: Limits) -> list[Event]:
-        if not REALISTIC_C[0] < value < REALISTIC_C[1]:
-            return []
         cause = "cold" if value < limits.coldest_c else "hot" if value > limits.hottest_c else None
+        cause = "fire" if value >= FIRE_C else cause
         seen, events = self.watched.get(sensor.name), []
         if seen and cause != seen.cause:
             if seen.told and cause is None and not limits.coldest_c + 1.5 < value < limits.hottest_c - 1.5:
@@ -92,7 +113,7 @@ class Hazards(Detector):
             # An hour's wait lets a room be aired, or the sun pass over the thermometer.
             seen = self.watched.setdefault(sensor.name, Watched(cause, time, due=time + HOUR))
             seen.amount = value
-            if seen.told:
+            if seen.told or cause == "fire":
                 events += self._tell(sensor, _severity(seen, limits), time)
         return events
 

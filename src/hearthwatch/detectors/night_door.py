@@ -7,17 +7,19 @@ import numpy as np
 
 from hearthwatch.detectors.base import Closing, Detector, Event, Passage, View
 from hearthwatch.model.alert import Ending, Finding, Level, Topic
-from hearthwatch.model.clock import HOUR, MINUTE
+from hearthwatch.model.clock import DAY, HOUR, MINUTE
 from hearthwatch.model.timeline import Lull
-from hearthwatch.timeline.columns import BEDROOM, PLACE, SENSOR, TIME
+from hearthwatch.timeline.columns import BEDROOM, OUTSIDE, PLACE, SENSOR, TIME
 from hearthwatch.timeline.measures import BY_NAME, MEASURES
 
 _NIGHT_DOOR_USES = MEASURES.index(BY_NAME["night_door_uses"])
 EPISODE = "night door"
 SMALL_HOURS = (1.0, 4.0)  # always watched, unless the person has shown that they sleep by day
+GONE_AFTER_AT_BEDTIME = 2 * HOUR
+DAWN = 5.0
 MARGIN_HOURS = 0.75  # at each end of the usual night
 GONE_AFTER = 20 * MINUTE
-GONE_AFTER_IF_UP = HOUR  # someone still up may be in the garden, or seeing a guest off
+GONE_AFTER_IF_UP = HOUR  # someone still up, or up early, may be in the garden, or seeing a guest off
 
 
 @dataclass(slots=True)
@@ -33,7 +35,7 @@ class NightDoor(Detector):
         events: list[Event] = []
         self.deadline = math.inf
         for lull in passage.lulls:
-            if not lull.out or lull.confined or lull.end - lull.start < GONE_AFTER:
+            if not lull.out or lull.end - lull.start < GONE_AFTER:
                 continue
             if lull.start != self.judged:
                 self.judged, self.wait, self.told = lull.start, self._wait(lull, view), False
@@ -57,13 +59,23 @@ class NightDoor(Detector):
 
     def _wait(self, lull: Lull, view: View) -> float:
         hour, rhythm = view.hour(lull.start), view.timeline.rhythm
-        if 6 <= hour < 22:
+        if 6 <= hour < 22 or self._is_flapping(lull, view):
             return math.inf
         if SMALL_HOURS[0] <= hour < SMALL_HOURS[1] and (rhythm.is_night(1.0, -1) or rhythm.is_night(4.0, -1)):
             return GONE_AFTER
         if not rhythm.is_night(hour, MARGIN_HOURS if len(rhythm.beds) >= 7 else 2 * MARGIN_HOURS):
-            return math.inf
+            return GONE_AFTER_AT_BEDTIME if rhythm.is_night(hour) and not DAWN <= hour < 12 else math.inf
+        if DAWN <= hour < 12:
+            return GONE_AFTER_IF_UP if rhythm.is_night(hour, 2 * MARGIN_HOURS) else math.inf
         signs = view.timeline.signs
         before = signs[(signs[:, TIME] > lull.start - HOUR) & (signs[:, TIME] < lull.start - 10 * MINUTE)]
         was_up = (view.home.traits[before[:, SENSOR].astype(np.int64), PLACE] != BEDROOM).sum() >= 4
         return GONE_AFTER_IF_UP if was_up else GONE_AFTER
+
+    def _is_flapping(self, lull: Lull, view: View) -> bool:
+        """A door that keeps firing with nobody near it has been told of once already."""
+        if self.told_at < lull.start - 2 * DAY:
+            return False
+        signs = view.timeline.signs
+        lately = signs[(signs[:, TIME] > lull.start - 5 * MINUTE) & (signs[:, TIME] <= lull.start)]
+        return bool((view.home.traits[lately[:, SENSOR].astype(np.int64), PLACE] == OUTSIDE).all())

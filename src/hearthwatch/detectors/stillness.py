@@ -15,16 +15,21 @@ EPISODE = "stillness"
 
 @dataclass(slots=True)
 class Stillness(Detector):
-    """The alarm lasts until a second sensor fires."""
+    """The alarm lasts until life shows in another room."""
 
     alarmed: bool = False
+    in_two_rooms: bool = False
     raised_at: float = 0.0
     stirred_at: float = math.inf  # the first sign since the alarm
 
     def watch(self, passage: Passage, view: View) -> list[Event]:
         events: list[Event] = []
         self.deadline = math.inf
-        lulls = [lull for lull in passage.lulls if not lull.out and lull.end - lull.start >= lull.wait]
+        lulls = [
+            lull
+            for lull in passage.lulls
+            if not lull.out and lull.wait < math.inf and lull.start + lull.wait <= lull.end
+        ]
         for due, lull in sorted((self._due(lull, passage, view), lull) for lull in lulls):
             if passage.reaches(lull, due):
                 events += self._follow(passage, due) + self._raise(lull, due, view)
@@ -37,7 +42,7 @@ class Stillness(Detector):
         for lull in passage.lulls if self.alarmed else ():
             if self.raised_at <= lull.end < until:
                 self.stirred_at = min(self.stirred_at, lull.end)
-                if lull.confined:
+                if lull.rooms == 2 or (lull.rooms and not self.in_two_rooms):
                     return [self._end(lull.end)]
         return []
 
@@ -47,13 +52,15 @@ class Stillness(Detector):
 
     def _raise(self, lull: Lull, due: float, view: View) -> list[Event]:
         # One twitch is no recovery, but a new silence after real movement is a new alarm.
-        if self.alarmed and (lull.confined or lull.start < self.stirred_at + 30 * MINUTE):
+        if self.alarmed and (lull.rooms or lull.start < self.stirred_at + 30 * MINUTE):
             return []
         events: list[Event] = [self._end(due)] if self.alarmed else []
-        self.alarmed, self.raised_at = True, due
-        if view.context.sensors[lull.sensor].room_type is RoomType.BATHROOM:
+        self.alarmed, self.raised_at, self.in_two_rooms = True, due, lull.rooms == 2
+        if lull.rooms == 2:
+            cause = "two_rooms"
+        elif view.context.sensors[lull.sensor].room_type is RoomType.BATHROOM:
             cause = "bathroom"
-        elif lull.confined:
+        elif lull.rooms:
             cause = "confined"
         else:
             cause = "not_up" if view.timeline.rhythm.is_night(view.hour(lull.start), -1) else "silent"

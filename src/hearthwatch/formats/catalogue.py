@@ -34,7 +34,8 @@ class _Evidence:
             reports = Reports.STATES if self.valued > _STRAY_SHARE * self.rows else Reports.ACTIVATIONS
         kind, likely_kind, room, unit = map(self.hints.get, _HINTS)
         sensor = guess_sensor(self.name, kind or likely_kind, room, unit, reports=reports)
-        return sensor if kind else replace(sensor, guessed=True)
+        measures = reports is Reports.NUMBERS or (unit or "").lower() == "ppm"
+        return replace(sensor, guessed=not kind or sensor.guessed, measures=measures)
 
 
 def catalogue(tables: Sequence[Table]) -> Sensors:

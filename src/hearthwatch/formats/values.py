@@ -39,7 +39,8 @@ _HAZARDS = (
 _ALARM = re.compile(r"\b(alarm(ing|ed)?|alert|emergency|warning|danger|unsafe)\b")
 _OVER = re.compile(r"\b(no|not|non|clear(ed)?|off|ok|idle|normal|dry|end(ed)?|reset|restored?|cancell?(ed)?)\b")
 _HOUSEKEEPING = re.compile(
-    r"\b(test(ing)?|battery|tamper(ed)?|fault|error|online|(dis)?connected|heartbeat|alive|ready|(dis)?armed|muted?)\b"
+    r"\b(test(ing)?|battery|tamper(ed)?|fault|error|online|(dis)?connected|"
+    r"charg(ing|ed)|heartbeat|alive|ready|(dis)?armed|muted?)\b"
 )
 
 

@@ -254,6 +254,9 @@ def _named_kind(words: str) -> Kind | None:
     return everyday
 
 
+_CARBON_MONOXIDE = dict(_SAFETY)[Kind.CARBON_MONOXIDE]
+
+
 def _guess_kind(words: str, domain: str, unit: str, reports: Reports) -> Kind:
     if domain in _DOMAINS:
         return _DOMAINS[domain]
@@ -262,6 +265,8 @@ def _guess_kind(words: str, domain: str, unit: str, reports: Reports) -> Kind:
         return Kind.OTHER if _MEASURES.search(words) and named is not Kind.TEMPERATURE else Kind.TEMPERATURE
     if named is Kind.BATTERY:
         return named if unit in ("", "%") and domain != "binary_sensor" else Kind.OTHER
+    if _CARBON_MONOXIDE.search(words) and (unit.lower() == "ppm" or re.search(r"\b(ppm|concentration)\b", words)):
+        return Kind.CARBON_MONOXIDE
     if unit:
         return Kind.PLUG if unit.lower() in ("w", "kw") else Kind.OTHER
     if named is None:
@@ -271,6 +276,6 @@ def _guess_kind(words: str, domain: str, unit: str, reports: Reports) -> Kind:
     if reports is Reports.NUMBERS:
         if named in CAUSED_BY_A_PERSON and named not in (Kind.MOTION, Kind.DOOR, Kind.INNER_DOOR):
             return Kind.OTHER  # a fridge that reports 4.5 is not being opened
-        if named in (Kind.GAS, Kind.CARBON_MONOXIDE, Kind.LEAK) and not _ALARM.search(words):
+        if named in (Kind.GAS, Kind.LEAK) and not _ALARM.search(words):
             return Kind.OTHER
     return named

@@ -63,6 +63,7 @@ class Sensor:
     room: str = ""  # as said in a message, such as "kitchen" or "bedroom b"; empty when unknown
     room_type: RoomType = RoomType.OTHER
     guessed: bool = True  # False once a file or the settings gave the kind
+    measures: bool = False  # whether its values are amounts, so that 1 does not mean "on"
 
     @property
     def shows_life(self) -> bool:

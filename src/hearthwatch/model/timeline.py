@@ -7,14 +7,14 @@ from hearthwatch.model.arrays import Floats
 
 
 class Lull(NamedTuple):
-    """A time without signs of life or, if `confined`, with signs from one sensor only."""
+    """A time without signs of life or with signs from only one or two `rooms`."""
 
     start: float
     end: float  # infinite while it goes on
     known_at: float  # later than the start when signs since then turned out to be chatter
-    sensor: str  # the last one heard
-    out: bool  # it began at an outside door
-    confined: bool
+    sensor: str  # the last one heard, or the door that they left by
+    out: bool  # a silence that began at an outside door
+    rooms: int
     wait: float  # how long it may last, if they are at home
 
 

@@ -84,7 +84,9 @@ def summarise(grid: Floats, bounds: Bounds, rhythm: Rhythm, company: Company, ma
         values=m.measure_all(totals, known),
         teaches=m.those(indoors=ordinary and not mostly_out, outings=ordinary, night=ordinary_night),
         status=status,
-        coverage=coverage,
+        coverage=max(
+            0.0, coverage - away[m.WHOLE_DAY] / bounds.slots
+        ),  # in an empty home, nothing shows that sensors work
         movements=totals.item(g.MOVEMENTS, m.WHOLE_DAY),
         spans=spans,
         sleep=(bed, rise) if slept and ordinary_night else None,

@@ -7,20 +7,22 @@ from hearthwatch.model.arrays import Floats, Ints
 from hearthwatch.model.clock import HOUR, MINUTE
 from hearthwatch.timeline import columns as c
 
-# A lull is one row. See `model.timeline.Lull`.
-START, END, KNOWN_AT, SENSOR, OUT, CONFINED, AFTER_DOOR, FROM_BED, PAUSED_AT = range(9)
+# A lull is one row. See `model.timeline.Lull`. PAUSED_AT is when its signs first stopped for long.
+START, END, KNOWN_AT, SENSOR, OUT, ROOMS, AFTER_DOOR, FROM_BED, PAUSED_AT = range(9)
 
-# Where the person was last sensed, as one row. Zero means never.
-LAST_AT, LAST_KNOWN_AT, LAST_SENSOR, IS_OUT, DOOR_AT, BED_AT = range(6)
-ALONE_SINCE, ALONE_PAUSED_AT = 6, 7  # since when one sensor alone has fired, and when it first paused for long
-STIR_SINCE, STIRS, STIR_SENSOR = 8, 9, 10
-WHEREABOUTS_COLUMNS = 11
+# Where the person was last sensed, as one row. A time of zero means never.
+LAST_AT, LAST_KNOWN_AT, IS_OUT, INDOORS_AT, BED_AT, DOOR_AT, DOOR_SENSOR = range(7)
+LAST_SENSOR, SENSOR_SINCE, SENSOR_BEFORE = range(7, 10)
+LAST_ROOM, ROOM_SINCE, ROOM_PAUSED_AT, ROOM_BEFORE, PAIR_SINCE, MOVES = range(10, 16)
+STIR_SINCE, STIRS, STIR_SENSOR = range(16, 19)
+WHEREABOUTS_COLUMNS = 19
 
 SHORTEST_LULL = 45 * MINUTE
 SHORTEST_OUTING = 10 * MINUTE
-SHORTEST_CONFINEMENT = 90 * MINUTE
+LONG_PAUSE = 90 * MINUTE
+PAIR_PAUSE = 3 * HOUR
 EMPTY_AFTER = 14 * HOUR
-DOOR_LAG = 15.0  # a hall sensor may report just after the door has shut
+DOOR_LAG = 25.0  # as someone leaves, a hall sensor may report after the door has shut
 
 
 @compiled
@@ -37,55 +39,73 @@ def _is_stray(where: Floats, time: float, sensor: float, is_telling: bool) -> bo
 
 
 @compiled
-def _paused_at(where: Floats, next_sign: float) -> float:
-    long_pause = where[LAST_AT] + SHORTEST_CONFINEMENT
-    return float(where[ALONE_PAUSED_AT] or (long_pause if next_sign > long_pause else 0.0))
+def _room_paused_at(where: Floats, next_sign: float) -> float:
+    long_pause = where[LAST_AT] + LONG_PAUSE
+    return float(where[ROOM_PAUSED_AT] or (long_pause if next_sign > long_pause else 0.0))
 
 
 @compiled
-def _note(lull: Floats, where: Floats, end: float, confined: bool) -> int:
-    start = where[ALONE_SINCE if confined else LAST_AT]
-    lull[START], lull[END], lull[KNOWN_AT] = start, end, start if confined else where[LAST_KNOWN_AT]
-    lull[SENSOR], lull[OUT], lull[CONFINED] = where[LAST_SENSOR], where[IS_OUT], confined
+def _note(lull: Floats, where: Floats, end: float, rooms: int) -> int:
+    start = where[(LAST_AT, ROOM_SINCE, PAIR_SINCE)[rooms]]
+    lull[START], lull[END], lull[KNOWN_AT] = start, end, start if rooms else where[LAST_KNOWN_AT]
+    lull[OUT], lull[ROOMS] = where[IS_OUT] and not rooms, rooms
+    lull[SENSOR] = where[DOOR_SENSOR if lull[OUT] else LAST_SENSOR]
     lull[AFTER_DOOR] = start - where[DOOR_AT] < 20 * MINUTE
-    lull[FROM_BED] = where[ALONE_SINCE] - where[BED_AT] < 5 * MINUTE
-    lull[PAUSED_AT] = _paused_at(where, end) if confined else 0
+    lull[FROM_BED] = where[ROOM_SINCE] - where[BED_AT] < 5 * MINUTE
+    lull[PAUSED_AT] = (0.0, _room_paused_at(where, end), where[LAST_AT] + PAIR_PAUSE)[rooms]
     return 1
 
 
 @compiled
+def _move(where: Floats, time: float, sensor: float, room: int, place: int) -> None:
+    if sensor != where[LAST_SENSOR] or not where[LAST_AT]:
+        where[SENSOR_BEFORE], where[SENSOR_SINCE] = where[LAST_SENSOR] if where[LAST_AT] else sensor, time
+    if room != where[LAST_ROOM] or not where[LAST_AT]:
+        if room != where[ROOM_BEFORE] or where[MOVES] < 2:
+            where[PAIR_SINCE], where[MOVES] = max(where[ROOM_SINCE], where[PAIR_SINCE]), min(where[MOVES] + 1, 3)
+        where[ROOM_BEFORE], where[LAST_ROOM], where[ROOM_SINCE], where[ROOM_PAUSED_AT] = where[LAST_ROOM], room, time, 0
+    else:
+        where[ROOM_PAUSED_AT] = _room_paused_at(where, time)
+    if time - where[LAST_AT] > PAIR_PAUSE:
+        where[PAIR_SINCE] = time
+    if place == c.OUTSIDE:
+        where[DOOR_AT], where[DOOR_SENSOR], where[IS_OUT] = time, sensor, 1
+    elif not (place == c.HALL and time - where[DOOR_AT] <= DOOR_LAG and time - where[INDOORS_AT] < SHORTEST_OUTING):
+        where[IS_OUT], where[INDOORS_AT] = 0, time
+    if place == c.BEDROOM:
+        where[BED_AT] = time
+    where[LAST_AT], where[LAST_KNOWN_AT], where[LAST_SENSOR] = time, time, sensor
+
+
+@compiled
 def find_lulls(signs: Floats, traits: Ints, where: Floats) -> Floats:
-    """The lulls that these signs ended, then the two that go on. Updates `where`, and marks strays."""
-    lulls = np.empty((2 * len(signs) + 2, 9))
+    """The lulls that these signs ended, then those that go on, the silence last. Updates `where`, and marks strays."""
+    lulls = np.empty((3 * len(signs) + 3, 9))
     count = 0
     for row in range(len(signs)):
         time, sensor = signs[row, c.TIME], signs[row, c.SENSOR]
-        by_door, place = traits[int(sensor), c.SENSES] == c.DOOR, traits[int(sensor), c.PLACE]
+        room, place = traits[int(sensor), c.ROOM], traits[int(sensor), c.PLACE]
         if signs[row, c.ROLE] == c.CHATTER:
-            # What this sensor alone has reported since the last other sign was chatter too.
-            if sensor == where[LAST_SENSOR] and (where[LAST_AT] > where[ALONE_SINCE] or where[IS_OUT]):
-                where[LAST_AT], where[LAST_KNOWN_AT], where[IS_OUT] = where[ALONE_SINCE], time, 0
+            if sensor == where[LAST_SENSOR] and (where[LAST_AT] > where[SENSOR_SINCE] or where[IS_OUT]):
+                # What this sensor alone has reported since the last other sign was chatter too.
+                where[LAST_AT], where[LAST_KNOWN_AT], where[IS_OUT] = where[SENSOR_SINCE], time, 0
+                where[LAST_SENSOR] = where[SENSOR_BEFORE]
             continue
         if where[LAST_AT]:
-            if time - where[LAST_AT] >= (SHORTEST_OUTING if where[IS_OUT] else SHORTEST_LULL):
-                if _is_stray(where, time, sensor, by_door or place <= c.BATHROOM):
+            quiet = time - where[LAST_AT]
+            if quiet >= (SHORTEST_OUTING if where[IS_OUT] else SHORTEST_LULL):
+                if _is_stray(where, time, sensor, place in (c.OUTSIDE, c.BEDROOM, c.BATHROOM)):
                     signs[row, c.ROLE] = c.STRAY
                     continue
-                count += _note(lulls[count], where, time, False)
-            if sensor != where[LAST_SENSOR] and time - where[ALONE_SINCE] >= SHORTEST_CONFINEMENT:
-                count += _note(lulls[count], where, time, True)
-        if sensor != where[LAST_SENSOR] or not where[LAST_AT]:
-            where[ALONE_SINCE], where[ALONE_PAUSED_AT] = time, 0
-        else:
-            where[ALONE_PAUSED_AT] = _paused_at(where, time)
-        if by_door:
-            where[DOOR_AT], where[IS_OUT] = time, 1
-        elif time - where[DOOR_AT] > DOOR_LAG or place != c.HALL:
-            where[IS_OUT] = 0
-        if place == c.BEDROOM:
-            where[BED_AT] = time
-        where[LAST_AT], where[LAST_KNOWN_AT], where[LAST_SENSOR] = time, time, sensor
-    if where[LAST_AT]:
-        count += _note(lulls[count], where, np.inf, False)
-        count += _note(lulls[count], where, np.inf, True)
+                count += _note(lulls[count], where, time, 0)
+            moved = room != where[LAST_ROOM]
+            if moved and time - where[ROOM_SINCE] >= LONG_PAUSE:
+                count += _note(lulls[count], where, time, 1)
+            pair_ends = quiet > PAIR_PAUSE or (moved and room != where[ROOM_BEFORE])
+            if pair_ends and where[MOVES] >= 3 and time - where[PAIR_SINCE] >= EMPTY_AFTER:
+                count += _note(lulls[count], where, time, 2)
+        _move(where, time, sensor, room, place)
+    for rooms in (2, 1, 0):
+        if where[LAST_AT] and (rooms < 2 or where[MOVES] >= 3):
+            count += _note(lulls[count], where, np.inf, rooms)
     return lulls[:count]

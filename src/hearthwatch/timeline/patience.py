@@ -13,8 +13,8 @@ import numpy as np
 from hearthwatch.methods.compiled import compiled
 from hearthwatch.model.arrays import Floats
 from hearthwatch.model.clock import DAY, HOUR
-from hearthwatch.timeline.columns import BATHROOM, BEDROOM
-from hearthwatch.timeline.lulls import AFTER_DOOR, CONFINED, END, FROM_BED, PAUSED_AT, SENSOR, START
+from hearthwatch.timeline.columns import BATHROOM, BEDROOM, HALL, OUTSIDE
+from hearthwatch.timeline.lulls import AFTER_DOOR, END, FROM_BED, PAUSED_AT, ROOMS, SENSOR, START
 from hearthwatch.timeline.rhythm import Rhythm
 
 # A remembered lull is one row.
@@ -23,8 +23,8 @@ Remembered = tuple[float, float, float, float, float, float, float, float, float
 
 REMEMBERED_DAYS = 84
 LEAST_HOURS, MOST_HOURS = 1.5, 14.0
-HOURS_PER_FALSE_ALARM = 1.5  # the delay worth accepting to spare one false alarm a month
-SPARSE_HOURS = 18.0
+HOURS_PER_FALSE_ALARM = 2.1  # the delay worth accepting to spare one false alarm a month
+SPARSE_HOURS, TWO_ROOMS_HOURS, DOOR_ONLY_HOURS = 18.0, 16.0, 4.0
 LIE_IN_HOURS = 3.0
 
 
@@ -66,7 +66,7 @@ def _best_wait(lulls: Floats, new: Remembered, days: float, least: float) -> flo
         cost = haste * waits[n] + (0.0 if new[AT_NIGHT] else 0.08 * extra**2)
         if cost > best_cost:
             break
-        prior = 6 * math.exp(-extra / 0.3) + 60 / (1 + days) ** 2 * math.exp(-extra / 1.2)  # cautious at first
+        prior = 6 * math.exp(-extra / 0.21) + 60 / (1 + days) ** 2 * math.exp(-extra / 1.2)  # cautious at first
         cost += HOURS_PER_FALSE_ALARM * (alarms[n] + prior)
         if cost < best_cost:
             best, best_cost = waits[n], cost
@@ -80,10 +80,10 @@ def _least_hours(lull: list[float], hour: float, place: int, at_night: bool, rhy
             (3.5 if lull[FROM_BED] else 7.0 if len(rhythm.beds) >= 3 else 10.0)
             if at_night
             else 2.5
-            if lull[CONFINED]
+            if lull[ROOMS]
             else LEAST_HOURS
         )
-    if lull[CONFINED]:
+    if lull[ROOMS]:
         least = 7.0 if place == BEDROOM else 6.0
     else:  # a nap, or an outing that the door missed
         least = 3.75 if place == BEDROOM or lull[AFTER_DOOR] else LEAST_HOURS
@@ -98,16 +98,26 @@ class Patience:
 
     def wait(self, lull: list[float], hour: float, place: int, rhythm: Rhythm) -> float:
         """In seconds, for a row of `find_lulls`. A lull that has ended is also remembered."""
+        if lull[ROOMS] == 2 or (lull[ROOMS] and place == OUTSIDE):
+            # Nothing to learn here: people do not go on like this, but sensors that fire by themselves do.
+            fixed = HOUR * (TWO_ROOMS_HOURS if lull[ROOMS] == 2 else DOOR_ONLY_HOURS)
+            if rhythm.may_be_asleep(hour, 0.0):
+                fixed = max(fixed, HOUR * (rhythm.hours_until_up(hour) + LIE_IN_HOURS))
+            return math.inf if 0 < lull[PAUSED_AT] < lull[START] + fixed else fixed
         hours = (lull[END] - lull[START]) / HOUR
         at_night = rhythm.may_be_asleep(hour, early_hours=1.5 if place == BEDROOM else 0.7)
         least = _least_hours(lull, hour, place, at_night, rhythm)
-        flags = (lull[CONFINED], lull[AFTER_DOOR], lull[FROM_BED])
+        flags = (lull[ROOMS], lull[AFTER_DOOR], lull[FROM_BED])
         known = (lull[START], hour, hours, lull[SENSOR], float(place), *flags)
         if hours < MOST_HOURS and not lull[PAUSED_AT]:
             self.new.append((*known, float(rhythm.is_night(hour, -1) or rhythm.is_night(hour + hours / 2))))
         wait = HOUR * (least if hours < least else _best_wait(self.lulls, (*known, float(at_night)), self.days, least))
+        if at_night and not lull[ROOMS]:  # however irregular the nights, the morning does not wait for ever
+            wait = min(wait, HOUR * max(least, rhythm.hours_until_up(hour) + LIE_IN_HOURS + 1.25))
         # With long pauses between the readings, each pause is judged as a silence of its own.
-        return SPARSE_HOURS * HOUR if 0 < lull[PAUSED_AT] < lull[START] + wait else wait
+        if 0 < lull[PAUSED_AT] < lull[START] + wait:
+            return math.inf if place == HALL and lull[AFTER_DOOR] else SPARSE_HOURS * HOUR
+        return wait
 
     def learn(self, now: float, watched: float) -> None:
         """`watched` is the share of the closing day that could be."""

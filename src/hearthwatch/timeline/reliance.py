@@ -8,7 +8,7 @@ import numpy as np
 from hearthwatch.model.arrays import Flags
 from hearthwatch.model.clock import DAY, day_of
 from hearthwatch.model.timeline import Span
-from hearthwatch.timeline.columns import BEDROOM, PLACE
+from hearthwatch.timeline.columns import BATHROOM, PLACE
 from hearthwatch.timeline.health import Health
 from hearthwatch.timeline.history import History
 from hearthwatch.timeline.home import Home
@@ -16,7 +16,7 @@ from hearthwatch.timeline.measures import WHOLE_HOME_AT_NIGHT
 
 RETIRED_AFTER = 7 * DAY  # then the measures go on without a faulty sensor, against a new baseline
 MATTERS = 0.06  # a sensor's share of a measure
-MATTERS_AT_NIGHT = 0.4  # for a sensor outside the bedroom, whose share comes mostly from the day
+MATTERS_AT_NIGHT = 0.4  # for a sensor outside the bedroom and bathroom, whose share comes mostly from the day
 
 
 @dataclass(slots=True)
@@ -32,8 +32,8 @@ class Reliance:
         shares = health.shares()
         shares[[home.numbers[name] for name in self.retired if name not in names]] = 0
         theirs = [home.numbers[name] for name in sorted(names)]
-        in_bedroom = BEDROOM in home.traits[theirs, PLACE]
-        matters = np.where(WHOLE_HOME_AT_NIGHT & (not in_bedroom), MATTERS_AT_NIGHT, MATTERS)
+        used_at_night = bool((home.traits[theirs, PLACE] <= BATHROOM).any())
+        matters = np.where(WHOLE_HOME_AT_NIGHT & (not used_at_night), MATTERS_AT_NIGHT, MATTERS)
         noisy = [home.numbers[name] for name in names if name in health.noisy]  # however quiet they used to be
         relied_on = home.leans[:, theirs] @ shares[theirs] > matters * (home.leans @ shares)
         return np.asarray(relied_on | home.leans[:, noisy].any(axis=1))

@@ -14,7 +14,8 @@ from hearthwatch.model.timeline import Day, Lull, Status
 from hearthwatch.timeline.columns import DOOR, MOTION, SENSES, TIME
 from hearthwatch.timeline.days import Bounds, Summary, bounds_of, summarise
 from hearthwatch.timeline.grid import UNCOVERED, fill_grid
-from hearthwatch.timeline.health import HEALTH_COLUMNS, JOINED_AT, Health
+from hearthwatch.timeline.health import Health
+from hearthwatch.timeline.hearing import HEALTH_COLUMNS, JOINED_AT
 from hearthwatch.timeline.history import History
 from hearthwatch.timeline.home import Home, home_of
 from hearthwatch.timeline.lulls import EMPTY_AFTER, SHORTEST_LULL, SHORTEST_OUTING, WHEREABOUTS_COLUMNS, find_lulls
@@ -70,18 +71,18 @@ class Timeline:
         signs = find_signs(readings.time, readings.sensor, readings.value, home.traits, self.tracks)
         lulls = []
         for row in find_lulls(signs, home.traits, self.where).tolist():
-            start, end, known_at, sensor, out, confined = row[:6]
+            start, end, known_at, sensor, out, rooms = row[:6]
             wait = LEAST_HOURS * HOUR
             if end - start >= wait and not out:
                 wait = self.patience.wait(row, hour_of(start, context.zone), home.places[int(sensor)], self.rhythm)
-            lulls.append(Lull(start, end, known_at, self.names[int(sensor)], out > 0, confined > 0, wait))
-            if not confined and end < math.inf:
+            lulls.append(Lull(start, end, known_at, self.names[int(sensor)], out > 0, int(rooms), wait))
+            if not rooms and end < math.inf:
                 self.stretches.append(stretch_of(lulls[-1], end, context.marks))
                 if end - start >= EMPTY_AFTER and announcing(start, end, context.marks):
                     self.came_home_at = [*self.came_home_at[-9:], end]
         self.signs = np.concatenate((self.signs, signs))
         if lulls:
-            self.lull = lulls[-2]
+            self.lull = lulls[-1]
         return signs, lulls
 
     def close_day(self, home: Home, context: Context) -> tuple[Day, Floats]:
@@ -139,12 +140,24 @@ class Timeline:
             summary.values[self.reliance.measures_on(faulty, self.health, home)] = np.nan
         is_known = summary.movements or (summary.coverage and self.tracks[home.traits[:, SENSES] == MOTION].any())
         movements = summary.movements if is_known else math.nan
-        return Day(bounds.day, summary.status, summary.coverage, movements, summary.values, summary.spans, baseline)
+        is_first_or_last = baseline is None or bounds.start <= self.began_at
+        unheard = summary.status is Status.OUTAGE and (
+            self.lull is None or (is_first_or_last and summary.movements > 0)
+        )
+        return Day(
+            bounds.day,
+            Status.PARTIAL if unheard else summary.status,
+            summary.coverage,
+            movements,
+            summary.values,
+            summary.spans,
+            baseline,
+        )
 
     def _learn(self, summary: Summary, now: float) -> None:
         ordinary = summary.status is Status.ORDINARY
         self.ordinary_days += ordinary
-        self.patience.learn(now, summary.coverage * (summary.status is not Status.AWAY))
+        self.patience.learn(now, summary.coverage)
         if ordinary or summary.status is Status.VISITORS:
             self.company.learn(summary.crowded, summary.active, not ordinary)
         if summary.sleep:
