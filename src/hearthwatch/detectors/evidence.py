@@ -10,7 +10,7 @@ from hearthwatch.methods.compiled import compiled
 from hearthwatch.methods.shift_scan import RECENT, USUAL, Z
 from hearthwatch.model.arrays import Floats, Ints
 from hearthwatch.timeline.history import WINDOWS
-from hearthwatch.timeline.measures import MEASURES, SPREADS
+from hearthwatch.timeline.measures import ROWS, SPREADS
 
 LOW, MIDDLE, HIGH, NEVER = 3.2, 3.6, 4.6, np.inf
 # The z-score that a rise and a fall need over ten days or more. A measure that is not listed needs MIDDLE.
@@ -69,22 +69,20 @@ PAIRS = (("bathroom_visits", "night_bathroom_visits"), ("bathroom_rate", "night_
 WITNESSES = {"kitchen_share": "kitchen_minutes", "kitchen_reach": "kitchen_minutes", "bathroom_rate": "bathroom_visits"}
 WITNESS_Z = 1.5
 
-_ROWS = {measure.name: row for row, measure in enumerate(MEASURES)}
-
 
 def _needs() -> tuple[Floats, Floats]:
-    up, down = np.array([NEEDED.get(name, (MIDDLE, MIDDLE)) for name in _ROWS]).T[:, :, None] * BRIEF
+    up, down = np.array([NEEDED.get(name, (MIDDLE, MIDDLE)) for name in ROWS]).T[:, :, None] * BRIEF
     for name, one_night in ONE_NIGHT.items():
-        up[_ROWS[name]] = np.where(WINDOWS == 1, one_night, NEEDED[name][0] * NIGHTS)
-    up[_ROWS["night_bathroom_visits"]] = INFECTION
+        up[ROWS[name]] = np.where(WINDOWS == 1, one_night, NEEDED[name][0] * NIGHTS)
+    up[ROWS["night_bathroom_visits"]] = INFECTION
     return up, down
 
 
 NEEDED_UP, NEEDED_DOWN = _needs()
 # A very regular person's trifle is still a trifle. On a logarithmic scale, 0.13 is about an eighth.
 LEAST_SHIFT = np.maximum(SPREADS[:, None] * np.where(WINDOWS <= 5, 1.15, 0.8), 0.13)
-_WITNESSES = np.array([_ROWS[WITNESSES.get(name, name)] for name in _ROWS])
-_PAIRS = np.array([[_ROWS[name] for name in pair] for pair in PAIRS])
+_WITNESSES = np.array([ROWS[WITNESSES.get(name, name)] for name in ROWS])
+_PAIRS = np.array([[ROWS[name] for name in pair] for pair in PAIRS])
 
 
 @compiled

@@ -10,9 +10,8 @@ from hearthwatch.model.alert import Ending, Finding, Level, Topic
 from hearthwatch.model.clock import DAY, HOUR, MINUTE
 from hearthwatch.model.timeline import Lull
 from hearthwatch.timeline.columns import BEDROOM, OUTSIDE, PLACE, SENSOR, TIME
-from hearthwatch.timeline.measures import BY_NAME, MEASURES
+from hearthwatch.timeline.measures import ROWS
 
-_NIGHT_DOOR_USES = MEASURES.index(BY_NAME["night_door_uses"])
 EPISODE = "night door"
 SMALL_HOURS = (1.0, 4.0)  # always watched, unless the person has shown that they sleep by day
 GONE_AFTER_AT_BEDTIME = 2 * HOUR
@@ -51,7 +50,7 @@ class NightDoor(Detector):
 
     def close_day(self, closing: Closing, view: View) -> list[Event]:
         """A door that was only opened and shut is shown; `change` tells of it if it becomes a habit."""
-        uses, now = closing.day.values[_NIGHT_DOOR_USES], closing.now
+        uses, now = closing.day.values[ROWS["night_door_uses"]], closing.now
         if not uses > 0 or self.told_at > now - 14 * HOUR:
             return []
         shown = Finding("night door shut", "night_door", Topic.NIGHT, Level.INFO, now, now - 12 * HOUR)

@@ -46,7 +46,7 @@ class Shift:
     recent: float
     usual: float
     days: int
-    score: float  # 1 is just enough to tell a carer, at the default setting
+    score: float  # about 1 is enough to tell a carer; `alerts.budget` sets the bar
 
 
 @dataclass(frozen=True, slots=True)

@@ -144,6 +144,7 @@ MEASURES = (
 )
 # fmt: on
 
+ROWS = {measure.name: row for row, measure in enumerate(MEASURES)}
 BY_NAME = {measure.name: measure for measure in MEASURES}
 TOPIC_ROWS = {
     topic: np.flatnonzero([measure.topic is topic for measure in MEASURES])

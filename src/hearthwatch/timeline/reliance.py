@@ -12,7 +12,7 @@ from hearthwatch.timeline.columns import BATHROOM, PLACE
 from hearthwatch.timeline.health import Health
 from hearthwatch.timeline.history import History
 from hearthwatch.timeline.home import Home
-from hearthwatch.timeline.measures import WHOLE_HOME_AT_NIGHT
+from hearthwatch.timeline.measures import ROWS, WHOLE_HOME_AT_NIGHT
 
 RETIRED_AFTER = 7 * DAY  # then the measures go on without a faulty sensor, against a new baseline
 MATTERS = 0.06  # a sensor's share of a measure
@@ -36,6 +36,7 @@ class Reliance:
         matters = np.where(WHOLE_HOME_AT_NIGHT & (not used_at_night), MATTERS_AT_NIGHT, MATTERS)
         noisy = [home.numbers[name] for name in names if name in health.noisy]  # however quiet they used to be
         relied_on = home.leans[:, theirs] @ shares[theirs] > matters * (home.leans @ shares)
+        relied_on[ROWS["day_rest_minutes"]] |= relied_on[ROWS["door_uses"]]  # an unsensed outing looks like a rest
         return np.asarray(relied_on | home.leans[:, noisy].any(axis=1))
 
     def follow(self, mended: list[Span], health: Health, history: History, home: Home, zone: ZoneInfo) -> None:
