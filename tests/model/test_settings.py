@@ -87,7 +87,7 @@ def test_it_lists_names_that_are_not_in_the_data(tmp_path: Path) -> None:
     ("text", "message"),
     [
         ("alert_per_month = 1", "unknown key 'alert_per_month'; the valid keys are alerts_per_month, "),
-        ("alerts_per_month = 0", "alerts_per_month: should be greater than 0, not 0"),
+        ("alerts_per_month = 0", "alerts_per_month: should be greater than or equal to 0.1, not 0"),
         ("coldest_c = 60", "coldest_c: should be less than or equal to 50"),
         ("people.mum.coldest_c = 40", r"people.mum.coldest_c \(40\) should be below hottest_c"),
         ('people.mum.sensors.Hall.kind = "pir"', "people.mum.sensors.Hall.kind: should be 'motion', .*not 'pir'"),

@@ -13,7 +13,7 @@ from hearthwatch import formats
 from hearthwatch.analysis.people import split_people
 from hearthwatch.analysis.replay import Job, replay_all
 from hearthwatch.analysis.results import Analysis
-from hearthwatch.model.context import Context
+from hearthwatch.model.context import BUDGETS, Context
 from hearthwatch.model.errors import InputError
 
 if TYPE_CHECKING:
@@ -22,7 +22,6 @@ if TYPE_CHECKING:
 __all__ = ["Analysis", "analyse"]
 
 Source = str | PathLike[str] | pl.DataFrame
-BUDGETS = (0.1, 30.0)
 
 
 def analyse(

@@ -71,7 +71,7 @@ def _guesses(analysis: Analysis) -> Iterator[str]:
         indent=2,
     )
     yield "To correct a guess, pass --settings FILE.toml with lines such as:"
-    sensor, kind, room = guesses.row(0)
+    sensor, kind, room = next((row for row in guesses.rows() if row[2]), guesses.row(0))
     example = (sensor, kind, room or "hall")
     quoted = (plain(json.dumps(text, ensure_ascii=False)) for text in example)  # a JSON string is a TOML string too
     yield "  [sensors.{}]\n  kind = {}\n  room = {}".format(*quoted)

@@ -98,7 +98,8 @@ def _score(
                 scores[row, w] = max(z[row, w] / up[row, w], -z[row, w] / down[row, w])
         for n in range(len(pairs)):
             first, second = pairs[n, 0], pairs[n, 1]
-            if z[first, w] > 0 and z[second, w] > 0 and z[witnesses[first], w] > 0.5:
+            has_risen = found[second, w, RECENT] - found[second, w, USUAL] >= 0.75 * least[second, w]
+            if has_risen and z[first, w] > 0 and z[witnesses[first], w] > 0.5:
                 together = min((z[first, w] + z[second, w]) / np.sqrt(2), 1.7 * min(z[first, w], z[second, w]))
                 scores[first, w] = max(scores[first, w], together / both[w])
                 scores[second, w] = max(scores[second, w], together / both[w])

@@ -16,7 +16,7 @@ Z, RECENT, USUAL, SPREAD, FIRST = range(5)
 LEAST_BASELINE, LONGEST_BASELINE = 11, 28
 PRIOR_DAYS = 12.0  # the prior spread counts as this many days
 DRIFT = 0.22  # of the spread
-BASELINE_CLIP, WINDOW_CLIP = 2.5, 4.0  # spreads
+BASELINE_CLIP, WINDOW_CLIP = 2.5, 3.3  # spreads
 
 
 @compiled

@@ -8,6 +8,8 @@ from zoneinfo import ZoneInfo
 
 from hearthwatch.model.sensor import Sensor
 
+BUDGETS = (0.1, 30.0)  # the least and most alerts a month
+
 
 class MarkKind(StrEnum):
     AWAY = "away"

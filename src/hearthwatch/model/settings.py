@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel, ConfigDict, Field, PlainValidator, ValidationError, field_validator, model_validator
 
-from hearthwatch.model.context import Limits, Mark, MarkKind
+from hearthwatch.model.context import BUDGETS, Limits, Mark, MarkKind
 from hearthwatch.model.errors import InputError
 from hearthwatch.model.guess import room_type_of, sensor_key
 from hearthwatch.model.sensor import Kind, RoomType, Sensor
@@ -86,7 +86,7 @@ class Correction(_Section):
 class PersonSettings(_Section):
     """What may be set for everyone, or for one person."""
 
-    alerts_per_month: Annotated[float, Field(gt=0, le=30, strict=True)] | None = None
+    alerts_per_month: Annotated[float, Field(ge=BUDGETS[0], le=BUDGETS[1], strict=True)] | None = None
     coldest_c: Celsius | None = None
     hottest_c: Celsius | None = None
     sensors: dict[str, Correction] = {}

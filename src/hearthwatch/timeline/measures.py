@@ -92,7 +92,7 @@ MEASURES = (
     Measure("bathroom_visits", Topic.BATHROOM, "Bathroom visits", "In the bathroom {} times a day", "count",
             (g.BATHROOM_VISITS, WHOLE_DAY), places=_BATHROOM, floor=4, headline=True),
     Measure("night_bathroom_visits", Topic.BATHROOM, "Bathroom visits at night", "Up to the bathroom {} times a night",
-            "count", (g.BATHROOM_VISITS, DEEP_NIGHT), places=_BATHROOM, floor=3, headline=True),
+            "count", (g.BATHROOM_VISITS, DEEP_NIGHT), places=_BATHROOM, floor=9, headline=True),
     Measure("bathroom_minutes", Topic.BATHROOM, "Time in the bathroom", "In the bathroom for {} a day", "minutes",
             (g.BATHROOM_STIRRINGS, WHOLE_DAY), places=_BATHROOM, floor=8),
     Measure("bathroom_visit_minutes", Topic.BATHROOM, "Length of a bathroom visit", "{} for each bathroom visit",

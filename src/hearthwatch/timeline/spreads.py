@@ -22,7 +22,7 @@ SPREAD_PRIORS = {
     "day_rest_minutes": 0.32,
     "day_bedroom_minutes": 0.2,
     "bathroom_visits": 0.17,
-    "night_bathroom_visits": 0.17,
+    "night_bathroom_visits": 0.08,
     "bathroom_minutes": 0.19,
     "bathroom_visit_minutes": 0.1,
     "bathroom_rate": 0.18,
