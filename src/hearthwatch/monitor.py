@@ -1,7 +1,7 @@
 """One person's monitor. Replaying a year is one call of `advance`; live use is many small ones."""
 
-import copy
 import math
+import pickle
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -43,7 +43,7 @@ def advance(state: State, readings: Readings, context: Context, until: float) ->
     Readings must be in time order and lie in that period; late ones need a replay from an earlier state.
     """
     first, last = (float(readings.time[0]), float(readings.time[-1])) if len(readings) else (until, until)
-    state = copy.deepcopy(state)
+    state = pickle.loads(pickle.dumps(state))  # a copy, several times quicker than deepcopy
     if not state.clock <= first <= last <= until or (readings.time[1:] < readings.time[:-1]).any():
         raise ValueError(f"Readings must be in time order, from {state.clock} until {until}.")
     timeline, detectors = state.timeline, list(state.detectors.values())
@@ -56,7 +56,7 @@ def advance(state: State, readings: Readings, context: Context, until: float) ->
         now = timeline.closes_at if closing else until
         end = int(readings.time.searchsorted(now)) if closing else len(readings)
         piece, taken = readings[taken:end], end
-        signs, lulls = timeline.take(piece, home, context)
+        signs, lulls = timeline.take(piece, home, context, horizon=now if closing else math.inf)
         step.signs.append(signs)
         passage = Passage(state.clock, now, piece, signs, lulls)
         events = [event for detector in detectors for event in detector.watch(passage, view)]

@@ -1,6 +1,7 @@
 """The main job: from files or data frames to alerts, days and the evidence. Nothing is stored."""
 
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -13,6 +14,7 @@ from hearthwatch import formats
 from hearthwatch.analysis.people import split_people
 from hearthwatch.analysis.replay import Job, replay_all
 from hearthwatch.analysis.results import Analysis
+from hearthwatch.methods.compiled import load_compiler
 from hearthwatch.model.context import BUDGETS, Context
 from hearthwatch.model.errors import InputError
 
@@ -50,7 +52,10 @@ def analyse(
     zone_name = tz or (chosen.zone if chosen else None)
     given = formats.parse_zone(zone_name) if zone_name else None
     listed = sources if isinstance(sources, list | tuple) else [sources]
-    recording = formats.read([_as_source(source) for source in listed], given, person, date_order)
+    with ThreadPoolExecutor(1) as pool:  # Polars reads without the interpreter, which is free to load the engine
+        reading = pool.submit(formats.read, [_as_source(source) for source in listed], given, person, date_order)
+        load_compiler()
+        recording = reading.result()
     zone = given or ZoneInfo("UTC")
     warnings = (
         [f"The settings name {stray}, which is not in the data." for stray in chosen.unmatched(recording.sensors)]

@@ -1,6 +1,6 @@
 """From one table of readings to each person's own columns, in order and without duplicates."""
 
-from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
@@ -19,10 +19,10 @@ class Person(NamedTuple):
     duplicates: int
 
 
-def split_people(table: pl.DataFrame) -> Iterator[Person]:
+def split_people(table: pl.DataFrame) -> list[Person]:
     codes = table["person"].to_physical().to_numpy()
     if not len(codes):
-        return
+        return []
     starts = np.flatnonzero(codes[1:] != codes[:-1]) + 1
     if len(np.unique(codes[np.append(0, starts)])) <= len(starts):  # people are interleaved
         order = np.argsort(codes.astype(np.min_scalar_type(codes.max())), kind="stable")
@@ -35,8 +35,10 @@ def split_people(table: pl.DataFrame) -> Iterator[Person]:
     sensors = table["sensor"].to_physical().cast(pl.Int32).fill_null(-1).to_numpy()
     known = table["sensor"].drop_nulls().unique()
     names = dict(zip(known.to_physical().to_list(), known.to_list(), strict=True))
-    for name, first, end in sorted(zip(table["person"][firsts].to_list(), firsts, ends, strict=True)):
-        yield _person(name, micros[first:end], sensors[first:end], values[first:end], names)
+    people = sorted(zip(table["person"][firsts].to_list(), map(slice, firsts, ends), strict=True))
+    with ThreadPoolExecutor(2) as pool:  # sorting releases the interpreter
+        jobs = [pool.submit(_person, name, micros[rows], sensors[rows], values[rows], names) for name, rows in people]
+    return [job.result() for job in jobs]
 
 
 def _person(

@@ -58,7 +58,7 @@ def replay_all(jobs: list[Job], workers: int) -> Iterator[Replay]:
         return
     yield replay(jobs[0])
     with ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _inherited.extend, (jobs,)) as pool:
-        yield from pool.map(_replay_inherited, range(1, len(jobs)), chunksize=4)
+        yield from pool.map(_replay_inherited, range(1, len(jobs)), chunksize=1 + len(jobs) // 100)
 
 
 _inherited: list[Job] = []  # filled in workers only

@@ -1,5 +1,7 @@
 """`hearthwatch analyse`."""
 
+import atexit
+import gc
 import os
 from enum import StrEnum
 from pathlib import Path
@@ -51,6 +53,8 @@ def analyse(
     ] = None,
 ) -> None:
     """Replay files of readings, and say what changed, when, and whether to act."""
+    gc.disable()  # the work makes next to no cycles, and searching Numba and Polars for them is slow
+    atexit.register(gc.freeze)  # which spares the search on exit too
     from hearthwatch import analysis
     from hearthwatch.cli.summary import summary
     from hearthwatch.reports.output import STDOUT, standard_stream

@@ -66,7 +66,9 @@ def summarise(grid: Floats, bounds: Bounds, rhythm: Rhythm, company: Company, ma
     slept = night_is_known and rise > 0
     totals[m.MIDDAY, m.WHOLE_DAY] = DAY_STARTS + middle_of_day(grid, bounds.slots) / g.SLOTS_AN_HOUR
     bedtime, rising = (bounds.clock_of(bed), bounds.clock_of(rise)) if slept else (math.nan, math.nan)
-    totals[m.BEDTIME : m.MIDDAY, m.SLEEP] = bedtime, rising, (bedtime + rising) / 2, rise - bed if slept else math.nan
+    totals[m.BEDTIME, m.SLEEP], totals[m.RISING, m.SLEEP] = bedtime, rising
+    totals[m.MIDSLEEP, m.SLEEP] = (bedtime + rising) / 2
+    totals[m.SLEEP_LENGTH, m.SLEEP] = rise - bed if slept else math.nan
     spans = [bounds.span(SpanKind.SLEEP, bed, rise)] if slept else []
 
     coverage = 1 - uncovered[m.WHOLE_DAY] / bounds.slots

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from hearthwatch.methods.compiled import compiled
 from hearthwatch.methods.shift_scan import scan
 from hearthwatch.model.alert import Topic
 from hearthwatch.model.arrays import Flags, Floats
@@ -12,6 +13,14 @@ from hearthwatch.timeline.measures import MEASURES, SPREADS, TOPIC_ROWS, to_scal
 DAYS_KEPT = 84
 WINDOWS = np.array([1, 2, 3, 4, 5, 7, 10, 14, 21, 28])
 _NONE = np.full(len(MEASURES), -1)
+
+
+@compiled
+def _push(table: Floats, values: Floats, wanted: Flags) -> None:
+    for row in range(len(table)):
+        for column in range(table.shape[1] - 1):
+            table[row, column] = table[row, column + 1]
+        table[row, -1] = values[row] if wanted[row] else np.nan
 
 
 @dataclass(slots=True)
@@ -39,8 +48,7 @@ class History:
     ended: dict[Topic, int] = field(default_factory=dict)  # the last day of the latest change that is over
 
     def add(self, day: int, values: Floats, ordinary: Flags) -> None:
-        self.scaled[:, :-1] = self.scaled[:, 1:]
-        self.scaled[:, -1] = np.where(ordinary, to_scale(values), np.nan)
+        _push(self.scaled, to_scale(values), ordinary)
         self.last_day = day
 
     def column(self, day: int) -> int:

@@ -1,8 +1,8 @@
 """A home's sensors, numbered for the compiled loops."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import NamedTuple
 
 import numpy as np
 
@@ -12,7 +12,8 @@ from hearthwatch.timeline.columns import PLACE, traits_of
 from hearthwatch.timeline.measures import MEASURES
 
 
-class Home(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Home:
     sensors: Sequence[Sensor]
     numbers: dict[str, int]
     traits: Ints
@@ -20,6 +21,13 @@ class Home(NamedTuple):
     feeds: Floats  # for each measure and sensor, 1 if the one is made from the other
     leans: Floats  # and 1 if it would move without it
     without_life: list[int]  # the sensors that give no sign of life, in order of name
+    _unfed: dict[tuple[bool, ...], Ints] = field(default_factory=dict)
+
+    def unfed(self, working: tuple[bool, ...]) -> Ints:
+        """The measures that none of the working sensors feeds."""
+        if working not in self._unfed:
+            self._unfed[working] = np.flatnonzero(self.feeds @ working == 0)
+        return self._unfed[working]
 
 
 @lru_cache(256)

@@ -6,6 +6,7 @@ from typing import Literal
 
 import numpy as np
 
+from hearthwatch.methods.compiled import compiled
 from hearthwatch.model.alert import Topic
 from hearthwatch.model.arrays import Flags, Floats, Ints
 from hearthwatch.timeline import columns as c
@@ -153,10 +154,7 @@ TOPIC_ROWS = {
 SPREADS = np.array([SPREAD_PRIORS[measure.name] for measure in MEASURES])
 IN_DEEP_NIGHT = np.array([measure.total[1] == DEEP_NIGHT for measure in MEASURES])
 WHOLE_HOME_AT_NIGHT = np.array([measure.at_night and len(measure.places) > 1 for measure in MEASURES])
-_TOTAL = np.array([measure.total[0] * (SLEEP + 1) + measure.total[1] for measure in MEASURES])  # in a flat table
-_PER = np.array([measure.per[0] * (SLEEP + 1) + measure.per[1] for measure in MEASURES])
-_FACTOR = np.array([measure.factor for measure in MEASURES])
-_LEAST = np.array([12 if measure.per[0] == g.AT_HOME else 1 for measure in MEASURES])  # an hour, or once
+_RECIPES = np.array([(*measure.total, *measure.per, measure.factor) for measure in MEASURES], np.float64)
 _LOGGED = np.array([measure.floor is not None for measure in MEASURES])
 _FLOOR = np.array([measure.floor or 0.0 for measure in MEASURES])
 
@@ -167,15 +165,25 @@ def those(*, indoors: bool, outings: bool, night: bool) -> Flags:
     return np.array([night if m.at_night else outings if m.topic is Topic.OUTINGS else indoors for m in MEASURES])
 
 
-def measure_all(totals: Floats, known: Flags) -> Floats:
-    per = totals.take(_PER)
-    values: Floats = totals.take(_TOTAL) * _FACTOR / np.where((per >= _LEAST) & known, per, np.nan)
+@compiled
+def _ratios(totals: Floats, known: Flags, recipes: Floats) -> Floats:
+    values = np.full(len(recipes), np.nan)
+    for n in range(len(recipes)):
+        row, part, per_row, per_part, factor = recipes[n]
+        per = totals[int(per_row), int(per_part)]
+        if known[n] and per >= (g.SLOTS_AN_HOUR if per_row == g.AT_HOME else 1):
+            values[n] = totals[int(row), int(part)] * factor / per
     return values
+
+
+def measure_all(totals: Floats, known: Flags) -> Floats:
+    return _ratios(totals, known, _RECIPES)
 
 
 def to_scale(values: Floats) -> Floats:
     """Onto the scale on which days are compared."""
-    scaled: Floats = np.log(values + _FLOOR, out=values.copy(), where=_LOGGED)
+    scaled: Floats = values + _FLOOR
+    np.log(scaled, out=scaled, where=_LOGGED)
     return scaled
 
 

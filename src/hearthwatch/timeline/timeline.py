@@ -7,7 +7,7 @@ import numpy as np
 
 from hearthwatch.methods.shift_scan import SPREAD, USUAL
 from hearthwatch.model.arrays import Floats
-from hearthwatch.model.clock import DAY_CLOSES, HOUR, day_of, hour_of, time_at
+from hearthwatch.model.clock import DAY_CLOSES, day_of, hour_of, time_at
 from hearthwatch.model.context import Context, MarkKind
 from hearthwatch.model.readings import Readings
 from hearthwatch.model.timeline import Day, Lull, Status
@@ -20,7 +20,7 @@ from hearthwatch.timeline.history import History
 from hearthwatch.timeline.home import Home, home_of
 from hearthwatch.timeline.lulls import EMPTY_AFTER, SHORTEST_LULL, SHORTEST_OUTING, WHEREABOUTS_COLUMNS, find_lulls
 from hearthwatch.timeline.measures import IN_DEEP_NIGHT
-from hearthwatch.timeline.patience import LEAST_HOURS, Patience
+from hearthwatch.timeline.patience import SHORTEST_WAITS, Patience
 from hearthwatch.timeline.reliance import Reliance
 from hearthwatch.timeline.rhythm import Rhythm
 from hearthwatch.timeline.signs import FIRED_AT, TRACK_COLUMNS, find_signs
@@ -66,14 +66,17 @@ class Timeline:
     def home(self, context: Context) -> Home:
         return home_of(tuple(context.sensors[name] for name in self.names))
 
-    def take(self, readings: Readings, home: Home, context: Context) -> tuple[Floats, list[Lull]]:
-        """The new signs of life, and the lulls that they ended followed by those that go on."""
+    def take(self, readings: Readings, home: Home, context: Context, horizon: float) -> tuple[Floats, list[Lull]]:
+        """The new signs of life, and the lulls that they ended followed by those that go on.
+
+        A lull that is still too short to matter at `horizon` is not worth working out a wait for.
+        """
         signs = find_signs(readings.time, readings.sensor, readings.value, home.traits, self.tracks)
         lulls = []
         for row in find_lulls(signs, home.traits, self.where).tolist():
             start, end, known_at, sensor, out, rooms = row[:6]
-            wait = LEAST_HOURS * HOUR
-            if end - start >= wait and not out:
+            wait = math.inf
+            if not out and (end if end < horizon else horizon) - start >= SHORTEST_WAITS[int(rooms)]:
                 wait = self.patience.wait(row, hour_of(start, context.zone), home.places[int(sensor)], self.rhythm)
             lulls.append(Lull(start, end, known_at, self.names[int(sensor)], out > 0, int(rooms), wait))
             if not rooms and end < math.inf:
@@ -129,10 +132,9 @@ class Timeline:
         grid = fill_grid(self.signs, np.array(stretches), home.traits, bounds.start, now if self.lull else bounds.start)
         summary = summarise(grid, bounds, self.rhythm, self.company, marks)
         summary.spans.extend(spans_of([one for one in self.stretches if bounds.start <= one[1] < bounds.end]))
-        working = self.tracks[:, FIRED_AT].copy()
-        if self.health.faults:
-            working[[home.numbers[name] for name in self.health.faults]] = 0
-        summary.values[home.feeds.dot(working) == 0] = np.nan
+        heard = zip(self.names, self.tracks[:, FIRED_AT].tolist(), strict=True)
+        working = tuple(fired_at > 0 and name not in self.health.faults for name, fired_at in heard)
+        summary.values[home.unfed(working)] = np.nan
         return summary
 
     def _day(self, bounds: Bounds, summary: Summary, home: Home, baseline: Floats | None) -> Day:
