@@ -12,7 +12,7 @@ from hearthwatch.model.arrays import Floats, Ints
 from hearthwatch.timeline.history import WINDOWS
 from hearthwatch.timeline.measures import ROWS, SPREADS
 
-LOW, MIDDLE, HIGH, NEVER = 3.2, 3.6, 4.6, np.inf
+LOW, MIDDLE, HIGH, NEVER = 3.0, 3.6, 4.6, np.inf
 # The z-score that a rise and a fall need over ten days or more. A measure that is not listed needs MIDDLE.
 NEEDED = {
     "night_minutes_up": (MIDDLE, HIGH),

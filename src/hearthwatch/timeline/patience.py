@@ -26,7 +26,7 @@ LEAST_HOURS, MOST_HOURS = 1.5, 14.0
 HOURS_PER_FALSE_ALARM = 2.1  # the delay worth accepting to spare one false alarm a month
 SPARSE_HOURS, TWO_ROOMS_HOURS, DOOR_ONLY_HOURS = 18.0, 16.0, 4.0
 LIE_IN_HOURS = 3.0
-SHORTEST_WAITS = (LEAST_HOURS * HOUR, 2.5 * HOUR, TWO_ROOMS_HOURS * HOUR)  # by the lull's number of rooms
+SHORTEST_WAITS = (LEAST_HOURS * HOUR, LEAST_HOURS * HOUR, TWO_ROOMS_HOURS * HOUR)  # by a lull's rooms
 
 
 @compiled

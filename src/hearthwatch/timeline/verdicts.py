@@ -49,7 +49,7 @@ def _silence(row: Floats, senses: int) -> float:
     if row[DAYS_HEARD] < 4 or row[DAYS_HEARD] < (0.3 if senses == DOOR else 0.6) * row[DAYS]:
         return 0.0  # new, or in a room that is not used daily
     if senses == MOTION:
-        return float(row[MISSED] / max(1.8 * row[MOST_MISSED], 10 * usual_gap, 30))
+        return float(row[MISSED] / max(1.5 * row[MOST_MISSED], 7 * usual_gap, 30))
     if senses == DOOR:  # staying in is far likelier than a fault
         return float(row[MISSED] / max(3.0 * row[MOST_MISSED], min(25 * usual_gap, 8 * usual_gap + 400), 120))
     return float(row[MISSED] / max(2.0 * row[MOST_MISSED], 12 * usual_gap, 45))
