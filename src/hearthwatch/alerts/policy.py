@@ -29,6 +29,7 @@ class Open:
     findings: list[Finding]  # those that its message tells
     episodes: list[str]  # it closes when all of them have ended
     outcome: Outcome = Outcome.RESOLVED
+    untold: list[Topic] = field(default_factory=list)  # of the findings that it explained
 
     @property
     def is_abrupt(self) -> bool:
@@ -41,7 +42,8 @@ class Open:
     def explains(self, finding: Finding) -> bool:
         if self.is_abrupt:  # the carer has been told to seek advice, and there is no more to say
             return True
-        return not finding.abrupt and any(finding.topic in EXPLAINS.get(told.topic, ()) for told in self.findings)
+        topics = [*self.untold, *(told.topic for told in self.findings)]
+        return not finding.abrupt and any(finding.topic in EXPLAINS.get(topic, ()) for topic in topics)
 
 
 @dataclass(slots=True)
@@ -106,6 +108,7 @@ class Policy:
             held = next((held for held in self.open if held.began_with(finding)), None)
             if held and held.explains(finding):
                 held.episodes.append(finding.episode)
+                held.untold = sorted({*held.untold, finding.topic})
                 continue
             news.append(finding)
             if held and held not in taken_over:

@@ -15,6 +15,8 @@ _CHECK = "Call or visit now."
 LIVE = {
     "silent": "No sign of life for {length}, since {since}, last {where}; that is unusually long. "
     f"{_EITHER} {_CHECK}",
+    "silent_or_out": "No sign of life for {length}, since {since}, last {where}; that is unusually long. "
+    f"{_EITHER} No outside door is known to be sensed, so they may also have gone out. {_CHECK}",
     "not_up": f"Not up yet: no sign of life for {{length}}, since {{since}}, last {{where}}. {_EITHER} {_CHECK}",
     "bathroom": f"Last sensed {{where}}, at {{since}}, and nowhere else in the {{length}} since. {_EITHER} {_CHECK}",
     "confined": "Sensed only {where} for {length}, since {since}; that is unusually long. "

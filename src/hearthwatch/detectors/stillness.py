@@ -62,8 +62,10 @@ class Stillness(Detector):
             cause = "bathroom"
         elif lull.rooms:
             cause = "confined"
+        elif view.timeline.rhythm.is_night(view.hour(lull.start), -1):
+            cause = "not_up"
         else:
-            cause = "not_up" if view.timeline.rhythm.is_night(view.hour(lull.start), -1) else "silent"
+            cause = "silent" if view.timeline.has_working_door(view.home) else "silent_or_out"
         return [*events, Finding(EPISODE, cause, Topic.STILLNESS, Level.URGENT, due, lull.start, lull.sensor)]
 
     def _due(self, lull: Lull, passage: Passage, view: View) -> float:

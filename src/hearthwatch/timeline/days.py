@@ -81,14 +81,14 @@ def summarise(grid: Floats, bounds: Bounds, rhythm: Rhythm, company: Company, ma
 
     ordinary, mostly_out = status is Status.ORDINARY, out[m.WHOLE_DAY] > LONG_OUT
     ordinary_night = night_is_known and not guests_at_night and status is not Status.IGNORED
+    # In an empty home, nothing shows that the sensors work.
+    coverage = max(0.0, coverage - away[m.WHOLE_DAY] / bounds.slots)
     known = m.those(indoors=active > 0, outings=coverage > 0, night=night_is_known)
     return Summary(
         values=m.measure_all(totals, known),
         teaches=m.those(indoors=ordinary and not mostly_out, outings=ordinary, night=ordinary_night),
         status=status,
-        coverage=max(
-            0.0, coverage - away[m.WHOLE_DAY] / bounds.slots
-        ),  # in an empty home, nothing shows that sensors work
+        coverage=coverage,
         movements=totals.item(g.MOVEMENTS, m.WHOLE_DAY),
         spans=spans,
         sleep=(bed, rise) if slept and ordinary_night else None,
