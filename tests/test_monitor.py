@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import DAY, HOUR, at, collapse, eventful, in_pieces, prepare, replay, routine, sent, walk
+from support import DAY, HOUR, at, collapse, eventful, in_pieces, prepare, replay, routine, sent, walk, without
 
 from hearthwatch.checkpoint import restore, save
 from hearthwatch.model.context import Mark, MarkKind
@@ -108,3 +108,18 @@ def test_a_state_from_a_later_release_is_refused():
     saved = json.loads(save(replay(routine(1)).state)) | {"version": 99}
     with pytest.raises(InputError, match="Upgrade"):
         restore(json.dumps(saved))
+
+
+@pytest.mark.parametrize("mean_gap", [300, 2000])
+@pytest.mark.parametrize("sensors", [["Lounge", "Hallway"], ["Front Door"], ["Kitchen", "Fridge Door"]])
+def test_cuts_make_no_difference_while_sensors_fire_at_random(sensors, mean_gap):
+    rng = np.random.default_rng(0)
+    rows = without(routine(26), at(20, 15), at(22, 9))
+    for sensor in sensors:
+        rows += [
+            (time, sensor, None) for time in at(20, 15) + np.cumsum(rng.exponential(mean_gap, 3 * DAY // mean_gap))
+        ]
+    readings, context = prepare(rows)
+    cuts = [*np.sort(rng.uniform(at(20, 0), at(25, 0), 400)), readings.time[-1]]
+    steps = in_pieces(begin(readings.time[0], context), readings, context, cuts, saving=False)
+    assert by_time(alert for step in steps for alert in step.alerts) == by_time(replay(rows).alerts)

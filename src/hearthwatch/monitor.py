@@ -42,6 +42,7 @@ def advance(state: State, readings: Readings, context: Context, until: float) ->
 
     Readings must be in time order and lie in that period; late ones need a replay from an earlier state.
     """
+    until = float(until)
     first, last = (float(readings.time[0]), float(readings.time[-1])) if len(readings) else (until, until)
     state = pickle.loads(pickle.dumps(state))  # a copy, several times quicker than deepcopy
     if not state.clock <= first <= last <= until or (readings.time[1:] < readings.time[:-1]).any():

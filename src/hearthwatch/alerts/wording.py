@@ -21,7 +21,7 @@ LIVE = {
     "bathroom": f"Last sensed {{where}}, at {{since}}, and nowhere else in the {{length}} since. {_EITHER} {_CHECK}",
     "confined": "Sensed only {where} for {length}, since {since}; that is unusually long. "
     f"They may be unable to get up, or the sensor there may be firing by itself. {_CHECK}",
-    "two_rooms": "Sensed in only two places for {length}, since {since}, last {where}. "
+    "two_rooms": "Sensed in only two places for {length}, since {since}. "
     f"They may be unable to get about, or the sensors there may be firing by themselves. {_CHECK}",
     "night_exit": "An outside door ({sensor}) was used at {since}, when they are usually asleep, and nothing has "
     f"moved indoors since. They may have gone out. {_CHECK}",

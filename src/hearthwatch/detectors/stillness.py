@@ -18,8 +18,9 @@ class Stillness(Detector):
     """The alarm lasts until life shows in another room."""
 
     alarmed: bool = False
-    in_two_rooms: bool = False
+    in_two_rooms: bool = False  # then it takes a third
     raised_at: float = 0.0
+    ended_at: float = 0.0
     stirred_at: float = math.inf  # the first sign since the alarm
 
     def watch(self, passage: Passage, view: View) -> list[Event]:
@@ -42,23 +43,26 @@ class Stillness(Detector):
         for lull in passage.lulls if self.alarmed else ():
             if self.raised_at <= lull.end < until:
                 self.stirred_at = min(self.stirred_at, lull.end)
-                if lull.rooms == 2 or (lull.rooms and not self.in_two_rooms):
+                if lull.rooms == (2 if self.in_two_rooms else 1):
                     return [self._end(lull.end)]
         return []
 
     def _end(self, at: float) -> Ending:
-        self.alarmed, self.stirred_at = False, math.inf
+        self.alarmed, self.stirred_at, self.ended_at = False, math.inf, at
         return Ending(EPISODE, at)
 
     def _raise(self, lull: Lull, due: float, view: View) -> list[Event]:
+        if lull.rooms and not self.alarmed and lull.start + lull.wait <= self.ended_at:
+            return []  # the last alarm covered it
+        self.in_two_rooms = lull.rooms == 2 or (self.alarmed and self.in_two_rooms)
         # One twitch is no recovery, but a new silence after real movement is a new alarm.
         if self.alarmed and (lull.rooms or lull.start < self.stirred_at + 30 * MINUTE):
             return []
         events: list[Event] = [self._end(due)] if self.alarmed else []
-        self.alarmed, self.raised_at, self.in_two_rooms = True, due, lull.rooms == 2
+        self.alarmed, self.raised_at = True, due
         if lull.rooms == 2:
-            cause = "two_rooms"
-        elif view.context.sensors[lull.sensor].room_type is RoomType.BATHROOM:
+            return [*events, Finding(EPISODE, "two_rooms", Topic.STILLNESS, Level.URGENT, due, lull.start)]
+        if view.context.sensors[lull.sensor].room_type is RoomType.BATHROOM:
             cause = "bathroom"
         elif lull.rooms:
             cause = "confined"

@@ -12,7 +12,7 @@ class Lull(NamedTuple):
     start: float
     end: float  # infinite while it goes on
     known_at: float  # later than the start when signs since then turned out to be chatter
-    sensor: str  # the last one heard, or the door that they left by
+    sensor: str  # the last one heard, the door that they left by, or the first in the room
     out: bool  # a silence that began at an outside door
     rooms: int
     wait: float  # how long it may last, if they are at home

@@ -13,9 +13,10 @@ START, END, KNOWN_AT, SENSOR, OUT, ROOMS, AFTER_DOOR, FROM_BED, PAUSED_AT = rang
 # Where the person was last sensed, as one row. A time of zero means never.
 LAST_AT, LAST_KNOWN_AT, IS_OUT, INDOORS_AT, BED_AT, DOOR_AT, DOOR_SENSOR = range(7)
 LAST_SENSOR, SENSOR_SINCE, SENSOR_BEFORE = range(7, 10)
-LAST_ROOM, ROOM_SINCE, ROOM_PAUSED_AT, ROOM_BEFORE, PAIR_SINCE, MOVES = range(10, 16)
-STIR_SINCE, STIRS, STIR_SENSOR = range(16, 19)
-WHEREABOUTS_COLUMNS = 19
+LAST_ROOM, ROOM_SINCE, ROOM_SENSOR, ROOM_PAUSED_AT, ROOM_BEFORE = range(10, 15)
+PAIR_SINCE, MOVES = 15, 16  # since when only two rooms have been used, which means nothing until a third has been
+STIR_SINCE, STIRS, STIR_SENSOR = range(17, 20)
+WHEREABOUTS_COLUMNS = 20
 
 SHORTEST_LULL = 45 * MINUTE
 SHORTEST_OUTING = 10 * MINUTE
@@ -49,7 +50,7 @@ def _note(lull: Floats, where: Floats, end: float, rooms: int) -> int:
     start = where[(LAST_AT, ROOM_SINCE, PAIR_SINCE)[rooms]]
     lull[START], lull[END], lull[KNOWN_AT] = start, end, start if rooms else where[LAST_KNOWN_AT]
     lull[OUT], lull[ROOMS] = where[IS_OUT] and not rooms, rooms
-    lull[SENSOR] = where[DOOR_SENSOR if lull[OUT] else LAST_SENSOR]
+    lull[SENSOR] = where[ROOM_SENSOR if rooms else DOOR_SENSOR if lull[OUT] else LAST_SENSOR]
     lull[AFTER_DOOR] = start - where[DOOR_AT] < 20 * MINUTE
     lull[FROM_BED] = where[ROOM_SINCE] - where[BED_AT] < 5 * MINUTE
     lull[PAUSED_AT] = (0.0, _room_paused_at(where, end), where[LAST_AT] + PAIR_PAUSE)[rooms]
@@ -62,8 +63,9 @@ def _move(where: Floats, time: float, sensor: float, room: int, place: int) -> N
         where[SENSOR_BEFORE], where[SENSOR_SINCE] = where[LAST_SENSOR] if where[LAST_AT] else sensor, time
     if room != where[LAST_ROOM] or not where[LAST_AT]:
         if room != where[ROOM_BEFORE] or where[MOVES] < 2:
-            where[PAIR_SINCE], where[MOVES] = max(where[ROOM_SINCE], where[PAIR_SINCE]), min(where[MOVES] + 1, 3)
+            where[PAIR_SINCE], where[MOVES] = max(where[ROOM_SINCE], time - HOUR), min(where[MOVES] + 1, 3)
         where[ROOM_BEFORE], where[LAST_ROOM], where[ROOM_SINCE], where[ROOM_PAUSED_AT] = where[LAST_ROOM], room, time, 0
+        where[ROOM_SENSOR] = sensor
     else:
         where[ROOM_PAUSED_AT] = _room_paused_at(where, time)
     if time - where[LAST_AT] > PAIR_PAUSE:
