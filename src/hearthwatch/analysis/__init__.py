@@ -1,7 +1,7 @@
 """The main job: from files or data frames to alerts, days and the evidence. Nothing is stored."""
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -12,9 +12,8 @@ import polars as pl
 
 from hearthwatch import formats
 from hearthwatch.analysis.people import split_people
-from hearthwatch.analysis.replay import Job, replay_all
+from hearthwatch.analysis.replay import Job, load_engine, replay_all
 from hearthwatch.analysis.results import Analysis
-from hearthwatch.methods.compiled import load_compiler
 from hearthwatch.model.context import BUDGETS, Context
 from hearthwatch.model.errors import InputError
 
@@ -54,7 +53,8 @@ def analyse(
     listed = sources if isinstance(sources, list | tuple) else [sources]
     with ThreadPoolExecutor(1) as pool:  # Polars reads without the interpreter, which is free to load the engine
         reading = pool.submit(formats.read, [_as_source(source) for source in listed], given, person, date_order)
-        load_compiler()
+        if not wait([reading], timeout=0.05).done:  # bad input should not have to wait for compilation
+            load_engine()
         recording = reading.result()
     zone = given or ZoneInfo("UTC")
     warnings = (

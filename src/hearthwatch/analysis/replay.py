@@ -5,13 +5,17 @@ import sys
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from typing import NamedTuple
+from zoneinfo import ZoneInfo
 
 import numpy as np
 
 from hearthwatch.analysis.people import Person
 from hearthwatch.model.alert import Alert
 from hearthwatch.model.arrays import Floats
+from hearthwatch.model.clock import DAY
 from hearthwatch.model.context import Context
+from hearthwatch.model.readings import Readings
+from hearthwatch.model.sensor import Kind, Sensor
 from hearthwatch.monitor import Step, advance, begin, open_days
 from hearthwatch.timeline.measures import MEASURES
 
@@ -50,15 +54,21 @@ def replay(job: Job) -> Replay:
     )
 
 
+def load_engine() -> None:
+    """Replays two made-up days, so that the compiled code is loaded, or compiled, once and before any fork."""
+    readings = Readings(np.array([DAY, 3 * DAY]), np.zeros(2, np.int64), np.ones(2), ("hall",))
+    context = Context("", ZoneInfo("UTC"), {"hall": Sensor("hall", Kind.MOTION)})
+    advance(begin(DAY, context), readings, context, 3 * DAY)
+
+
 def replay_all(jobs: list[Job], workers: int) -> Iterator[Replay]:
     """In order. Workers are forked, so that they inherit the readings and the compiled code; only Linux allows it."""
-    workers = min(workers, len(jobs) - 1, sum(len(job.person.readings) for job in jobs) // WORTH_A_PROCESS)
+    workers = min(workers, len(jobs), sum(len(job.person.readings) for job in jobs) // WORTH_A_PROCESS)
     if workers < 2 or sys.platform != "linux":
         yield from map(replay, jobs)
         return
-    yield replay(jobs[0])
     with ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _inherited.extend, (jobs,)) as pool:
-        yield from pool.map(_replay_inherited, range(1, len(jobs)), chunksize=1 + len(jobs) // 100)
+        yield from pool.map(_replay_inherited, range(len(jobs)), chunksize=1 + len(jobs) // 100)
 
 
 _inherited: list[Job] = []  # filled in workers only

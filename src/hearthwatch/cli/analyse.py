@@ -53,6 +53,7 @@ def analyse(
     ] = None,
 ) -> None:
     """Replay files of readings, and say what changed, when, and whether to act."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads would spin, and nothing here needs them
     gc.disable()  # the work makes next to no cycles, and searching Numba and Polars for them is slow
     atexit.register(gc.freeze)  # which spares the search on exit too
     from hearthwatch import analysis

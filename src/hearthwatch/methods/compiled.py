@@ -19,8 +19,3 @@ def compiled(function: Function) -> Function:
 def _constants(namespace: dict[str, Any]) -> list[object]:
     ours = [v for v in namespace.values() if isinstance(v, ModuleType) and v.__name__.startswith("hearthwatch.")]
     return [value for scope in (namespace, *map(vars, ours)) for value in scope.values() if type(value) in (int, float)]
-
-
-@compiled
-def load_compiler() -> None:
-    """The first compiled call makes Numba load itself, which takes a while."""

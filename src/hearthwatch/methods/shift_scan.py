@@ -109,7 +109,8 @@ def scan(series: Floats, priors: Floats, windows: Ints, onsets: Ints, told: Ints
                 for n in range(start, last):
                     scatter += (values[n] - usual) ** 2
             variance = _shrunk(scatter, learnt, priors[row])
-            reach = np.inf if days == 1 else WINDOW_CLIP * np.sqrt(variance)
+            result[row, w, SPREAD] = np.sqrt(variance)
+            reach = np.inf if days == 1 else WINDOW_CLIP * result[row, w, SPREAD]
             since_onset = (sums[first] - sums[last]) / changed if changed else usual
             if changed >= 3:  # a change may have made the days more varied too
                 variance = max(variance, (squares[first] - squares[last] - changed * since_onset**2) / (changed - 1))
@@ -122,6 +123,5 @@ def scan(series: Floats, priors: Floats, windows: Ints, onsets: Ints, told: Ints
             result[row, w, Z] = trust * shift / np.sqrt(variance * (1 / days + 1 / learnt + DRIFT**2))
             result[row, w, RECENT] = (raw_sums[count] - raw_sums[first]) / days
             result[row, w, USUAL] = centre + usual + (weekday if days == 1 else 0.0)
-            result[row, w, SPREAD] = np.sqrt(variance)
             result[row, w, FIRST] = columns[first]
     return result

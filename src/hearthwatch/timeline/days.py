@@ -57,7 +57,7 @@ class Summary(NamedTuple):
     active: float
 
 
-def summarise(grid: Floats, bounds: Bounds, rhythm: Rhythm, company: Company, marks: Sequence[Mark]) -> Summary:
+def summarise(grid: g.Grid, bounds: Bounds, rhythm: Rhythm, company: Company, marks: Sequence[Mark]) -> Summary:
     bed, rise = find_sleep(grid, rhythm.bed, rhythm.rise, len(rhythm.beds) < 5)
     night = (rhythm.bed, rhythm.rise) if len(rhythm.beds) >= 3 or not rise else (bed, rise)
     totals = g.sum_parts(grid, _parts(bounds.slots, *night, rhythm.deep_night), m.TOTAL_ROWS)

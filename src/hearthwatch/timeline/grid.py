@@ -1,6 +1,7 @@
 """A day as a grid: what was sensed in each five minutes from 04:00 until noon on the next day."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hearthwatch.methods.compiled import compiled
 from hearthwatch.model.arrays import Floats, Ints
@@ -23,6 +24,7 @@ from hearthwatch.timeline.columns import (
     TIME,
 )
 
+Grid = NDArray[np.int32]
 SLOT = 5 * MINUTE
 SLOTS_AN_HOUR = 12
 SLOTS_A_DAY = 288
@@ -67,7 +69,7 @@ DOOR_BREAK = 15 * MINUTE
 
 
 @compiled
-def _count_signs(grid: Floats, signs: Floats, traits: Ints, start: float) -> None:
+def _count_signs(grid: Grid, signs: Floats, traits: Ints, start: float) -> None:
     minute_of_room = np.full(len(traits), -1)
     minutes_in_slot = np.zeros(len(traits), np.int64)
     last_room, quarter, kitchen_quarter, busy_slot = -1, -1, -1, -1
@@ -124,9 +126,9 @@ def _count_signs(grid: Floats, signs: Floats, traits: Ints, start: float) -> Non
 
 
 @compiled
-def fill_grid(signs: Floats, stretches: Floats, traits: Ints, start: float, until: float) -> Floats:
+def fill_grid(signs: Floats, stretches: Floats, traits: Ints, start: float, until: float) -> Grid:
     """Time after `until` is uncovered."""
-    grid = np.zeros((ROWS, 33 * SLOTS_AN_HOUR))  # 32 hours, and one for the night on which clocks go back
+    grid = np.zeros((ROWS, 33 * SLOTS_AN_HOUR), np.int32)  # 32 hours, and one for the night on which clocks go back
     _count_signs(grid, signs, traits, start)
     known = max(0, round((until - start) / SLOT))
     for stretch in stretches:
@@ -145,13 +147,15 @@ def fill_grid(signs: Floats, stretches: Floats, traits: Ints, start: float, unti
 
 
 @compiled
-def sum_parts(grid: Floats, parts: Ints, rows: int) -> Floats:
+def sum_parts(grid: Grid, parts: Ints, rows: int) -> Floats:
     """Each row's total over each part, given as its first slot and the slot after its last. Further rows are 1."""
     totals = np.ones((rows, len(parts)))
-    running = np.zeros(grid.shape[1] + 1)
+    running = np.empty(grid.shape[1] + 1, np.int64)
     for row in range(len(grid)):
+        running[0] = total = 0
         for slot in range(grid.shape[1]):
-            running[slot + 1] = running[slot] + grid[row, slot]
+            total += grid[row, slot]
+            running[slot + 1] = total
         for part in range(len(parts)):
             totals[row, part] = running[parts[part, 1]] - running[parts[part, 0]]
     return totals

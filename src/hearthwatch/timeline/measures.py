@@ -180,11 +180,18 @@ def measure_all(totals: Floats, known: Flags) -> Floats:
     return _ratios(totals, known, _RECIPES)
 
 
+@compiled
+def _scaled(values: Floats, floors: Floats, logged: Flags) -> Floats:
+    scaled = values.copy()
+    for n in range(len(values)):
+        if logged[n]:
+            scaled[n] = np.log(values[n] + floors[n])
+    return scaled
+
+
 def to_scale(values: Floats) -> Floats:
     """Onto the scale on which days are compared."""
-    scaled: Floats = values + _FLOOR
-    np.log(scaled, out=scaled, where=_LOGGED)
-    return scaled
+    return _scaled(values, _FLOOR, _LOGGED)
 
 
 def from_scale(scaled: Floats) -> Floats:

@@ -3,14 +3,13 @@
 import math
 
 from hearthwatch.methods.compiled import compiled
-from hearthwatch.model.arrays import Floats
-from hearthwatch.timeline.grid import AT_HOME, BEDROOM_USED, HOME_USED, RESTING, SLOTS_A_DAY, UNCOVERED, UP_USED
+from hearthwatch.timeline.grid import AT_HOME, BEDROOM_USED, HOME_USED, RESTING, SLOTS_A_DAY, UNCOVERED, UP_USED, Grid
 
 SHORTEST_SLEEP = 24  # slots
 
 
 @compiled
-def find_sleep(grid: Floats, usual_bed: int, usual_rise: int, any_hour: bool) -> tuple[int, int]:
+def find_sleep(grid: Grid, usual_bed: int, usual_rise: int, any_hour: bool) -> tuple[int, int]:
     """The slots of going to bed and of rising, or two zeros: the run in which rest most outweighs being up.
 
     Being up counts for less in the middle of the usual night, so that a spell of wandering does not end it.
@@ -45,7 +44,7 @@ def find_sleep(grid: Floats, usual_bed: int, usual_rise: int, any_hour: bool) ->
 
 
 @compiled
-def middle_of_day(grid: Floats, slots: int) -> float:
+def middle_of_day(grid: Grid, slots: int) -> float:
     """The slot halfway between being properly up and nearly done. It needs no clear sleep, and ignores outings."""
     total = grid[UP_USED, :slots].sum()
     seen, first, last = 0.0, 0, 0

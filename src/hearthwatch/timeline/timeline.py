@@ -78,6 +78,8 @@ class Timeline:
             wait = math.inf
             if not out and (end if end < horizon else horizon) - start >= SHORTEST_WAITS[int(rooms)]:
                 wait = self.patience.wait(row, hour_of(start, context.zone), home.places[int(sensor)], self.rhythm)
+            elif rooms and end == math.inf:
+                continue
             lulls.append(Lull(start, end, known_at, self.names[int(sensor)], out > 0, int(rooms), wait))
             if not rooms and end < math.inf:
                 self.stretches.append(stretch_of(lulls[-1], end, context.marks))

@@ -3,15 +3,14 @@
 from dataclasses import dataclass
 
 from hearthwatch.methods.compiled import compiled
-from hearthwatch.model.arrays import Floats
-from hearthwatch.timeline.grid import CROWDED, DOOR_USED, HOME_USED, SLOTS_A_DAY
+from hearthwatch.timeline.grid import CROWDED, DOOR_USED, HOME_USED, SLOTS_A_DAY, Grid
 
 LEAST_DAYS = 5
 LONGEST_STAY = 14  # days; after that, a busier home is a change like any other
 
 
 @compiled
-def _most_crowded(grid: Floats, usual_share: float, end: int) -> tuple[int, int, bool]:
+def _most_crowded(grid: Grid, usual_share: float, end: int) -> tuple[int, int, bool]:
     """The first and last slot of the spell that is most crowded, and whether a door was used as it began."""
     best, total, start, first, last = 0.0, 0.0, 0, 0, 0
     for slot in range(end):
@@ -30,7 +29,7 @@ class Company:
     days: int = 0
     stayed: int = 0  # days in a row with visitors
 
-    def find(self, grid: Floats, crowded: float, slots: int) -> tuple[int, int, bool] | None:
+    def find(self, grid: Grid, crowded: float, slots: int) -> tuple[int, int, bool] | None:
         """The first and last slot of the day's visit, if any, and whether it went on into the next morning."""
         if self.days < LEAST_DAYS or crowded < 2 * self.crowded + 12 or self.stayed >= LONGEST_STAY:
             return None
