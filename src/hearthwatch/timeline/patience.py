@@ -23,7 +23,7 @@ Remembered = tuple[float, float, float, float, float, float, float, float, float
 
 REMEMBERED_DAYS = 84
 LEAST_HOURS, MOST_HOURS = 1.5, 14.0
-HOURS_PER_FALSE_ALARM = 2.1  # the delay worth accepting to spare one false alarm a month
+HOURS_PER_FALSE_ALARM = 1.9  # the delay worth accepting to spare one false alarm a month
 SPARSE_HOURS, TWO_ROOMS_HOURS, DOOR_ONLY_HOURS = 18.0, 16.0, 4.0
 LIE_IN_HOURS = 3.0
 SHORTEST_WAITS = (LEAST_HOURS * HOUR, LEAST_HOURS * HOUR, TWO_ROOMS_HOURS * HOUR)  # by a lull's rooms
