@@ -1,7 +1,7 @@
 """The main job: from files or data frames to alerts, days and the evidence. Nothing is stored."""
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -12,12 +12,11 @@ import polars as pl
 
 from hearthwatch import formats
 from hearthwatch.analysis.people import split_people
-from hearthwatch.analysis.replay import Job, load_engine, replay_all
-from hearthwatch.analysis.results import Analysis
 from hearthwatch.model.context import BUDGETS, Context
 from hearthwatch.model.errors import InputError
 
 if TYPE_CHECKING:
+    from hearthwatch.analysis.results import Analysis
     from hearthwatch.model.settings import Settings
 
 __all__ = ["Analysis", "analyse"]
@@ -36,7 +35,7 @@ def analyse(
     simulated: bool = False,
     workers: int = 1,
     progress: Callable[[int, int], None] | None = None,
-) -> Analysis:
+) -> "Analysis":
     """Replays each person up to their own last reading.
 
     `sources` are paths, or Polars or pandas data frames in our own table's layout. `tz` is the person's zone.
@@ -53,7 +52,10 @@ def analyse(
     listed = sources if isinstance(sources, list | tuple) else [sources]
     with ThreadPoolExecutor(1) as pool:  # Polars reads without the interpreter, which is free to load the engine
         reading = pool.submit(formats.read, [_as_source(source) for source in listed], given, person, date_order)
-        if not wait([reading], timeout=0.05).done:  # bad input should not have to wait for compilation
+        from hearthwatch.analysis.replay import Job, load_engine, replay_all
+        from hearthwatch.analysis.results import Analysis
+
+        if not reading.done():  # bad input should not have to wait for compilation
             load_engine()
         recording = reading.result()
     zone = given or ZoneInfo("UTC")
@@ -93,3 +95,12 @@ def _load(path: str | PathLike[str] | None) -> "Settings | None":
 
 def _as_source(source: Any) -> Path | pl.DataFrame:
     return Path(source) if isinstance(source, str | PathLike) else pl.DataFrame(source)
+
+
+def __getattr__(name: str) -> Any:
+    """`Analysis` brings the engine with it, so it is imported only when asked for."""
+    if name != "Analysis":
+        raise AttributeError(name)
+    from hearthwatch.analysis.results import Analysis
+
+    return Analysis

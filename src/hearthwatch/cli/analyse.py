@@ -57,8 +57,6 @@ def analyse(
     gc.disable()  # the work makes next to no cycles, and searching Numba and Polars for them is slow
     atexit.register(gc.freeze)  # which spares the search on exit too
     from hearthwatch import analysis
-    from hearthwatch.cli.summary import summary
-    from hearthwatch.reports.output import STDOUT, standard_stream
 
     asked = {option: path for option, path in (("alerts", alerts), ("days", days), ("report", report)) if path}
     outputs.check(asked, [*files, settings] if settings else files)
@@ -73,6 +71,10 @@ def analyse(
             workers=min(os.cpu_count() or 1, MOST_WORKERS),
             progress=progress,
         )
+    # These bring the engine, which `analyse` loads while it reads.
+    from hearthwatch.cli.summary import summary
+    from hearthwatch.reports.output import STDOUT, standard_stream
+
     outputs.write(result, asked)
     # An output that goes down a pipe has it to itself.
     piped = any(standard_stream(path) == STDOUT for path in asked.values())

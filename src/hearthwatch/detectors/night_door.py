@@ -15,7 +15,6 @@ from hearthwatch.timeline.measures import ROWS, to_scale
 EPISODE = "night door"
 SMALL_HOURS = (1.0, 4.0)  # always watched, unless the person has shown that they sleep by day
 GONE_AFTER_AT_BEDTIME = 2 * HOUR
-_NO_USES = to_scale(np.zeros(len(ROWS)))[ROWS["night_door_uses"]]
 DAWN = 5.0
 MARGIN_HOURS = 0.75  # at each end of the usual night
 GONE_AFTER = 20 * MINUTE
@@ -55,7 +54,7 @@ class NightDoor(Detector):
         if not uses > 0 or self.told_at > now - 14 * HOUR:
             return []
         earlier = view.timeline.history.scaled[ROWS["night_door_uses"], -15:-1]
-        if (earlier > _NO_USES).sum() >= 3:  # their habit
+        if (earlier > to_scale(np.zeros(len(ROWS)))[ROWS["night_door_uses"]]).sum() >= 3:  # their habit
             return []
         shown = Finding("night door shut", "night_door", Topic.NIGHT, Level.INFO, now, now - 12 * HOUR)
         return [shown, Ending(shown.episode, now)]

@@ -1,21 +1,24 @@
 """The alerts and the days, for other programs to read."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import polars as pl
 import polars.selectors as cs
 
-from hearthwatch.analysis import Analysis
 from hearthwatch.reports.output import write_private
 
+if TYPE_CHECKING:
+    from hearthwatch.analysis import Analysis
 
-def write_alerts(analysis: Analysis, path: str | Path) -> None:
+
+def write_alerts(analysis: "Analysis", path: str | Path) -> None:
     """Write JSON Lines: a line each time an alert opens or rises in level. Times are ISO 8601, with the offset."""
     alerts = analysis.alerts.with_columns(cs.datetime().dt.to_string("%Y-%m-%dT%H:%M:%S%.f%:z"))
     write_private(path, alerts.write_ndjson())
 
 
-def write_days(analysis: Analysis, path: str | Path) -> None:
+def write_days(analysis: "Analysis", path: str | Path) -> None:
     """Write CSV: a row for each person and day. What is unknown is empty."""
     days = analysis.days.with_columns(
         # A spreadsheet would run such text as a formula, unless it follows an apostrophe.
