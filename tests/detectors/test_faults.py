@@ -41,3 +41,9 @@ def test_a_motion_sensor_left_on_is_stuck_but_a_night_in_bed_is_not():
     assert alert.sensor == "Hallway"
     assert "on without a break" in alert.message
     assert alert.raised_at - at(15, 9) < 1.5 * DAY
+
+
+@pytest.mark.parametrize("day", [120, 123])
+def test_a_dead_sensor_is_no_slow_decline_either(day):
+    step = replay(without(routine(190), at(day, 15), sensors={"Kitchen"}))
+    assert [alert.topic for alert in sent(step, since=at(day, 0))] == ["sensor"]

@@ -6,6 +6,7 @@ import numpy as np
 
 from hearthwatch.detectors.base import Closing, Detector, Event, View
 from hearthwatch.detectors.evidence import LEAST_SHIFT, NEEDED_DOWN, NEEDED_UP
+from hearthwatch.methods.shift_scan import Z
 from hearthwatch.model.alert import Ending, Finding, Level, Outcome, Shift
 from hearthwatch.model.arrays import Floats
 from hearthwatch.model.clock import DAY_STARTS, time_at
@@ -32,7 +33,8 @@ class Decline(Detector):
         self.told = []
         block = history.scaled[:, -BLOCK:]
         known = np.maximum((block == block).sum(axis=1), 1)
-        mean = np.where(known >= LEAST_KNOWN, np.nansum(block, axis=1) / known, np.nan)
+        judged = ~np.isnan(closing.comparison[:, 0, Z])  # not while a sensor may be to blame
+        mean = np.where(judged & (known >= LEAST_KNOWN), np.nansum(block, axis=1) / known, np.nan)
         variance = np.nansum((block - mean[:, None]) ** 2, axis=1) / known
         self.anchor[:, history.restarted > self.anchor[2] - BLOCK] = np.nan
         usual, usual_variance, anchored = self.anchor
@@ -45,7 +47,7 @@ class Decline(Detector):
         renew = np.isnan(usual) & (history.restarted <= day.number - BLOCK)
         for topic, rows in TOPIC_ROWS.items() if scores.max() >= bar else ():
             if scores[rows].max() >= bar and topic not in view.timeline.history.changing:
-                moved = sorted((row for row in rows if scores[row] >= 0.6), key=lambda row: -scores[row])
+                moved = sorted((row for row in rows if scores[row] >= 0.6 * bar), key=lambda row: -scores[row])
                 recent, before = from_scale(mean).tolist(), from_scale(usual).tolist()
                 shifts = tuple(Shift(MEASURES[r].name, recent[r], before[r], BLOCK, float(scores[r])) for r in moved)
                 since = time_at(int(anchored[moved[0]]), DAY_STARTS, view.context.zone)
