@@ -1,7 +1,7 @@
 import pytest
 
-from hearthwatch.model.guess import SAFETY_KINDS, Reports, guess_sensor
-from hearthwatch.model.sensor import Kind, RoomType
+from hearthwatch.model.guess import Reports, guess_sensor
+from hearthwatch.model.sensor import SAFETY_KINDS, Kind, RoomType
 
 
 @pytest.mark.parametrize(

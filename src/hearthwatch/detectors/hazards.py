@@ -10,9 +10,8 @@ from hearthwatch.model.alert import Ending, Finding, Level, Topic
 from hearthwatch.model.arrays import Floats
 from hearthwatch.model.clock import HOUR, MINUTE
 from hearthwatch.model.context import Limits
-from hearthwatch.model.sensor import Kind, RoomType, Sensor
+from hearthwatch.model.sensor import SAFETY_KINDS, Kind, RoomType, Sensor
 
-ALARMS = frozenset({Kind.SMOKE, Kind.GAS, Kind.CARBON_MONOXIDE, Kind.LEAK, Kind.FALL, Kind.HELP})
 ALARM_OVER_AFTER = 15 * MINUTE  # for alarms that never report "off"
 REALISTIC_C, POWER_ON_C = (-25.0, 125.0), 85.0  # outside the one, or at the other, a thermometer is sending a code
 FIRE_C = 57.0  # where a heat alarm would go off
@@ -82,7 +81,9 @@ class Hazards(Detector):
         if seen is None or seen.due > now:
             return []
         due, seen.due = seen.due, math.inf
-        return self._end(sensor, due) if sensor.kind in ALARMS else self._tell(sensor, _severity(seen, limits), due)
+        return (
+            self._end(sensor, due) if sensor.kind in SAFETY_KINDS else self._tell(sensor, _severity(seen, limits), due)
+        )
 
     def _alarm(self, sensor: Sensor, time: float, value: float, limits: Limits) -> list[Event]:
         if sensor.kind is Kind.CARBON_MONOXIDE:
@@ -132,5 +133,5 @@ def _severity(seen: Watched, limits: Limits) -> Level:
 
 
 _STEPS = {Kind.TEMPERATURE: Hazards._temperature, Kind.BATTERY: Hazards._battery} | dict.fromkeys(
-    ALARMS, Hazards._alarm
+    SAFETY_KINDS, Hazards._alarm
 )

@@ -5,12 +5,11 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from hearthwatch.detectors.base import Closing, Detector, Event, Passage, View
-from hearthwatch.detectors.hazards import ALARMS
 from hearthwatch.model.alert import Ending, Finding, Level, Topic
 from hearthwatch.model.clock import DAY
-from hearthwatch.model.sensor import Kind
+from hearthwatch.model.sensor import SAFETY_KINDS, Kind
 
-WATCHED = ALARMS | {Kind.TEMPERATURE}
+WATCHED = SAFETY_KINDS | {Kind.TEMPERATURE}
 LEAST_REPORTS = 24
 
 
@@ -31,8 +30,10 @@ class Heartbeats(Detector):
         events: list[Event] = []
         for number in view.home.without_life:
             sensor = view.home.sensors[number]
+            if sensor.kind not in WATCHED:
+                continue
             times = passage.readings.time[passage.readings.sensor == number]
-            if sensor.kind in WATCHED and len(times):
+            if len(times):
                 first = float(times[0])
                 pulse = self.pulses.setdefault(sensor.name, Pulse(first, first))
                 gaps = np.diff(times, prepend=pulse.last_at)

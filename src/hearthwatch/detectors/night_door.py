@@ -9,7 +9,7 @@ from hearthwatch.detectors.base import Closing, Detector, Event, Passage, View
 from hearthwatch.model.alert import Ending, Finding, Level, Topic
 from hearthwatch.model.clock import DAY, HOUR, MINUTE
 from hearthwatch.model.timeline import Lull
-from hearthwatch.timeline.columns import BEDROOM, OUTSIDE, PLACE, SENSOR, TIME
+from hearthwatch.timeline.columns import BEDROOM, OUTSIDE, TIME
 from hearthwatch.timeline.measures import ROWS, to_scale
 
 EPISODE = "night door"
@@ -71,7 +71,7 @@ class NightDoor(Detector):
             return GONE_AFTER_IF_UP if rhythm.is_night(hour, 2 * MARGIN_HOURS) else math.inf
         signs = view.timeline.signs
         before = signs[(signs[:, TIME] > lull.start - HOUR) & (signs[:, TIME] < lull.start - 10 * MINUTE)]
-        was_up = (view.home.traits[before[:, SENSOR].astype(np.int64), PLACE] != BEDROOM).sum() >= 4
+        was_up = (view.home.places_of(before) != BEDROOM).sum() >= 4
         return GONE_AFTER_IF_UP if was_up else GONE_AFTER
 
     def _is_flapping(self, lull: Lull, view: View) -> bool:
@@ -80,4 +80,4 @@ class NightDoor(Detector):
             return False
         signs = view.timeline.signs
         lately = signs[(signs[:, TIME] > lull.start - 5 * MINUTE) & (signs[:, TIME] <= lull.start)]
-        return bool((view.home.traits[lately[:, SENSOR].astype(np.int64), PLACE] == OUTSIDE).all())
+        return bool((view.home.places_of(lately) == OUTSIDE).all())

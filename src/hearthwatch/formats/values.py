@@ -5,8 +5,8 @@ import re
 import polars as pl
 
 from hearthwatch.formats.table import Table, map_distinct
-from hearthwatch.model.guess import SAFETY_KINDS, words_of
-from hearthwatch.model.sensor import CAUSED_BY_A_PERSON, Kind, Sensor
+from hearthwatch.model.guess import words_of
+from hearthwatch.model.sensor import CAUSED_BY_A_PERSON, SAFETY_KINDS, Kind, Sensor
 
 
 def _phrases(listing: str) -> list[str]:

@@ -9,9 +9,7 @@ import unicodedata
 from enum import Enum, auto
 from functools import lru_cache
 
-from hearthwatch.model.sensor import CAUSED_BY_A_PERSON, Kind, RoomType, Sensor
-
-SAFETY_KINDS = frozenset({Kind.SMOKE, Kind.GAS, Kind.CARBON_MONOXIDE, Kind.LEAK, Kind.FALL, Kind.HELP})
+from hearthwatch.model.sensor import CAUSED_BY_A_PERSON, SAFETY_KINDS, Kind, RoomType, Sensor
 
 
 class Reports(Enum):

@@ -39,6 +39,7 @@ class RoomType(StrEnum):
     OUTSIDE = "outside"
 
 
+SAFETY_KINDS = frozenset({Kind.SMOKE, Kind.GAS, Kind.CARBON_MONOXIDE, Kind.LEAK, Kind.FALL, Kind.HELP})
 # A timer can switch a light or a plug, so neither is here.
 CAUSED_BY_A_PERSON = frozenset(
     {

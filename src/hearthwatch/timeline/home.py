@@ -8,7 +8,7 @@ import numpy as np
 
 from hearthwatch.model.arrays import Floats, Ints
 from hearthwatch.model.sensor import Sensor
-from hearthwatch.timeline.columns import PLACE, traits_of
+from hearthwatch.timeline.columns import PLACE, SENSOR, traits_of
 from hearthwatch.timeline.measures import MEASURES
 
 
@@ -22,6 +22,9 @@ class Home:
     leans: Floats  # and 1 if it would move without it
     without_life: list[int]  # the sensors that give no sign of life, in order of name
     _unfed: dict[tuple[bool, ...], Ints] = field(default_factory=dict)
+
+    def places_of(self, signs: Floats) -> Ints:
+        return np.asarray(self.traits[signs[:, SENSOR].astype(np.int64), PLACE])
 
     def unfed(self, working: tuple[bool, ...]) -> Ints:
         """The measures that none of the working sensors feeds."""

@@ -100,8 +100,8 @@ class Timeline:
         self.reliance.follow(mended, health, self.history, home, context.zone)
         self._learn(summary, now)
         comparison = self.history.compare()
-        faulty = self.reliance.faulty(health)
-        if suspects := faulty + health.doubtful:  # no verdict on behaviour while a sensor may be to blame
+        # No verdict on behaviour while a sensor may be to blame.
+        if suspects := self.reliance.faulty(health) + health.doubtful:
             comparison[self.reliance.measures_on(suspects, health, home)] = np.nan
         day = self._day(bounds, summary, home, comparison[:, 0, USUAL : SPREAD + 1].copy())
         self.signs = self.signs[self.signs[:, TIME].searchsorted(bounds.end) :]
