@@ -73,6 +73,7 @@ def test_the_heat_of_a_fire_is_urgent_at_once():
 def test_fahrenheit_without_a_unit_is_recognised():
     assert not replay(temperatures(68, 70, 69)).alerts
     assert "10 °C" in replay(temperatures(68, 50, 50, 50)).alerts[0].message
+    assert "could be a fire" in replay(temperatures(68, 150)).alerts[0].message
 
 
 def test_an_alarm_that_stops_reporting_is_a_sensor_fault():

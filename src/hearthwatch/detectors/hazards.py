@@ -7,7 +7,7 @@ import numpy as np
 
 from hearthwatch.detectors.base import Detector, Event, Passage, View
 from hearthwatch.model.alert import Ending, Finding, Level, Topic
-from hearthwatch.model.arrays import Floats
+from hearthwatch.model.arrays import Flags, Floats
 from hearthwatch.model.clock import HOUR, MINUTE
 from hearthwatch.model.context import Limits
 from hearthwatch.model.sensor import SAFETY_KINDS, Kind, RoomType, Sensor
@@ -57,10 +57,14 @@ class Hazards(Detector):
 
     def _degrees(self, sensor: Sensor, times: Floats, values: Floats, limits: Limits) -> tuple[Floats, Floats]:
         """The readings that need looking at, in Celsius."""
-        real = (values > REALISTIC_C[0]) & (values < REALISTIC_C[1]) & (values != POWER_ON_C)
-        times, values = times[real], values[real]
-        if len(values) and self.in_fahrenheit.setdefault(sensor.name, bool(FAHRENHEIT[0] < values[0] < FAHRENHEIT[1])):
+        if sensor.name not in self.in_fahrenheit and (real := _is_real(values)).any():
+            first = int(real.argmax())
+            self.in_fahrenheit[sensor.name] = bool(FAHRENHEIT[0] < values[first] < FAHRENHEIT[1])
+            times, values = times[first:], values[first:]
+        if self.in_fahrenheit.get(sensor.name):
             values = (values - 32) / 1.8
+        real = _is_real(values)
+        times, values = times[real], values[real]
         matter = sensor.name in self.watched or ((values < limits.coldest_c) | (values > limits.hottest_c)).any()
         return (times, values) if matter else (times[:0], values[:0])
 
@@ -125,6 +129,10 @@ class Hazards(Detector):
             return []
         self.watched.setdefault(sensor.name, Watched("battery", time, value))
         return self._tell(sensor, Level.NOTICE, time)
+
+
+def _is_real(degrees: Floats) -> Flags:
+    return np.asarray((degrees > REALISTIC_C[0]) & (degrees < REALISTIC_C[1]) & (degrees != POWER_ON_C))
 
 
 def _severity(seen: Watched, limits: Limits) -> Level:
