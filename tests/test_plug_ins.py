@@ -155,6 +155,19 @@ def test_one_that_fails_is_reported_once_and_stops_nothing(install, caplog, faul
     assert save(restore(save(step.state))) == save(step.state)
 
 
+@pytest.mark.parametrize("hang", ["while True: pass", "__import__('threading').Event().wait()"])
+def test_one_that_never_returns_is_waited_for_once_and_holds_up_no_alarm(install, monkeypatch, hang):
+    monkeypatch.setattr("hearthwatch.detectors.plug_ins.CALL_SECONDS", 0.2)
+    monkeypatch.setattr("hearthwatch.detectors.time_limit._overran", {})
+    fault = f"CALLS.append(__import__('threading').current_thread())\n        {hang}"
+    install({"hearthwatch.detectors": {"faulty": "faulty:Faulty"}}, faulty=FAULTY.format(fault) + "CALLS = []")
+    step, _, _ = watch(sorted([*routine(3), (at(2, 9), "Smoke alarm", 1.0)]), at(3, 0))
+    assert [alert.cause for alert in step.alerts] == ["plug_in_failed", "smoke"]
+    (thread,) = sys.modules["faulty"].CALLS
+    if "while" in hang:
+        eventually(lambda: not thread.is_alive())
+
+
 def test_the_notice_of_a_failure_closes_after_a_good_day(install):
     fault = f"assert now > {at(1, 0)}; self.deadline = 0; return []"
     install({"hearthwatch.detectors": {"faulty": "faulty:Faulty"}}, faulty=FAULTY.format(fault))

@@ -8,12 +8,14 @@ from functools import cache
 from typing import Any
 
 from hearthwatch.detectors.base import Closing, Detector, Event, Passage, View
+from hearthwatch.detectors.time_limit import call_within
 from hearthwatch.model.alert import Ending, Finding, Level, Outcome, Topic
 from hearthwatch.model.clock import DAY, MINUTE
 from hearthwatch.model.plug_ins import FAILURES, published
 
 log = logging.getLogger(__name__)
 MOST_LETTERS = 1000
+CALL_SECONDS, IMPORT_SECONDS = 10.0, 60.0  # for which alarms may wait on a plug-in
 DROPPED = ""  # as a saved state, which no detector can take
 Call = Callable[[Detector], Iterable[Event]]
 
@@ -28,12 +30,17 @@ class Guest:
     failed_at: float | None = None
 
     def run(self, name: str, call: Call, since: float, now: float) -> list[Event]:
-        try:
-            detector, is_fresh = self._restored(name)
+        def attempt() -> tuple[list[Event], str, float, bool]:
+            """It changes nothing of ours, since it may go on after it has been given up."""
+            detector, is_fresh = self._restored(adapter)
             events = [_checked(event, name, since, now) for event in call(detector)]
-            deadline = float(detector.deadline)
-            saved = _adapter(name).dump_json(detector, warnings="error").decode()
-            _adapter(name).validate_json(saved)
+            saved = adapter.dump_json(detector, warnings="error").decode()
+            adapter.validate_json(saved)
+            return events, saved, float(detector.deadline), is_fresh
+
+        try:
+            adapter = _adapter(name)
+            events, saved, deadline, is_fresh = call_within(CALL_SECONDS, name, attempt)
         except FAILURES as error:
             return self._fail(name, error, now)
         forgotten = self.end(since) if is_fresh else []
@@ -54,8 +61,7 @@ class Guest:
         self.failed_at = None
         return [Ending(_fault(name), now)]
 
-    def _restored(self, name: str) -> tuple[Detector, bool]:
-        adapter = _adapter(name)
+    def _restored(self, adapter: Any) -> tuple[Detector, bool]:
         try:
             return adapter.validate_json(self.saved), False
         except ValueError:  # a later version of the plug-in has other fields
@@ -119,7 +125,7 @@ class PlugIns(Detector):
 def _adapter(name: str) -> Any:
     from pydantic import ConfigDict, TypeAdapter
 
-    kind = published("detectors")[name].load()
+    kind = call_within(IMPORT_SECONDS, name, published("detectors")[name].load)
     if not (isinstance(kind, type) and issubclass(kind, Detector) and "__dataclass_fields__" in vars(kind)):
         raise TypeError("A detector must be a class that extends Detector and is decorated with @dataclass.")
     # A dataclass takes its settings only from the type that holds it.

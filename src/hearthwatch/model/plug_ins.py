@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from importlib.metadata import EntryPoint
 
-FAILURES = (Exception, SystemExit)  # whatever a plug-in's code can do wrong, short of never returning
+FAILURES = (Exception, SystemExit)  # whatever a plug-in's code can raise
 
 
 @cache
