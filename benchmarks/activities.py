@@ -16,9 +16,9 @@ from labelled_homes import all_homes, labels_at, ordonez
 from sklearn.metrics import f1_score
 
 from hearthwatch.insights.life import life_of
-from hearthwatch.insights.recogniser import recognise
-from hearthwatch.insights.recogniser_model import Recogniser
-from hearthwatch.insights.recogniser_training import fit, lessons_of, train
+from hearthwatch.insights.recogniser.model import Recogniser
+from hearthwatch.insights.recogniser.recognising import recognise
+from hearthwatch.insights.recogniser.training import fit, lessons_of, train
 from hearthwatch.model.clock import DAY, DAY_STARTS, day_of, time_at
 from hearthwatch.model.readings import Readings
 

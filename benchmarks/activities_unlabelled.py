@@ -11,10 +11,9 @@ import numpy as np
 from labelled_homes import DATA, absences, all_homes, labels_at
 
 from hearthwatch.analysis import analyse
-from hearthwatch.insights.activity_rules import by_rules, not_measurable, unlabelled_bouts
-from hearthwatch.insights.recogniser import activity_of
-from hearthwatch.insights.usable_days import is_ordinary
-from hearthwatch.insights.whereabouts import spans
+from hearthwatch.insights.living.rules import by_rules, not_measurable, unlabelled_bouts
+from hearthwatch.insights.recogniser.labels import activity_of
+from hearthwatch.insights.usable_days import is_ordinary, spans
 from hearthwatch.methods.periods import Periods
 from hearthwatch.model.activities import Activity
 from hearthwatch.model.clock import time_at

@@ -14,9 +14,9 @@ from scipy.signal import lfilter
 from scipy.stats import ttest_ind
 
 from hearthwatch.analysis import analyse
-from hearthwatch.insights.change_scores import GROUPS
 from hearthwatch.insights.compare_and_count import compare_months
 from hearthwatch.insights.daily_living import daily_living
+from hearthwatch.insights.living.change_scores import GROUPS
 from hearthwatch.methods.compare_and_count import compare_and_count
 from hearthwatch.methods.contrast import contrast, serial_correlation
 from hearthwatch.model.errors import NotEnoughError

@@ -6,8 +6,8 @@ import pytest
 from indoor_lives import lived
 from support import HOUR, at, held, prepare, routine, walk, without
 
-from hearthwatch.insights.activity_rules import by_rules, not_measurable, unlabelled_bouts
 from hearthwatch.insights.life import life_of
+from hearthwatch.insights.living.rules import by_rules, not_measurable, unlabelled_bouts
 from hearthwatch.model.activities import Activity
 from hearthwatch.model.context import CareVisit
 from hearthwatch.model.sensor import Kind

@@ -7,10 +7,10 @@ from indoor_lives import lived, records
 from support import HOUR, ZONE, at, doses, prepare, routine, walk, without
 
 from hearthwatch.insights import activities, compare_and_count, rhythm
-from hearthwatch.insights.change_scores import GROUPS, change_scores
 from hearthwatch.insights.daily_living import daily_living
 from hearthwatch.insights.life import life_of
-from hearthwatch.insights.recogniser_training import lessons_of, train
+from hearthwatch.insights.living.change_scores import GROUPS, change_scores
+from hearthwatch.insights.recogniser.training import lessons_of, train
 from hearthwatch.model.activities import Activity
 from hearthwatch.model.clock import hour_of
 from hearthwatch.model.context import CareVisit, Mark, MarkKind

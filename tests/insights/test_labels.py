@@ -3,7 +3,7 @@ import pytest
 from labelled_lives import labels_of
 from support import DAY
 
-from hearthwatch.insights.labels import activity_of, diary_of
+from hearthwatch.insights.recogniser.labels import activity_of, diary_of
 
 USUAL = {
     "sleep": ["Sleep", "Sleeping", "go to bed", "Nap", "Sleep_Out_Of_Bed"],

@@ -7,10 +7,10 @@ import pytest
 from labelled_lives import labelled_days, life_with, marks_of
 from support import HOUR, at, without
 
-from hearthwatch.insights.recogniser import recognise, recognition
-from hearthwatch.insights.recogniser_model import load
-from hearthwatch.insights.recogniser_training import _sample, lessons_of, train
-from hearthwatch.insights.recogniser_trial import trial_of
+from hearthwatch.insights.recogniser.model import load
+from hearthwatch.insights.recogniser.recognising import recognise, recognition
+from hearthwatch.insights.recogniser.training import _sample, lessons_of, train
+from hearthwatch.insights.recogniser.trial import trial_of
 from hearthwatch.methods.periods import Periods
 from hearthwatch.model.activities import Activity
 from hearthwatch.model.context import Gap

@@ -13,7 +13,7 @@ from hearthwatch.model.activities import Activity
 
 if TYPE_CHECKING:
     from hearthwatch.insights.base import Life
-    from hearthwatch.insights.recogniser_trial import Trial
+    from hearthwatch.insights.recogniser.trial import Trial
 
 app = typer.Typer(no_args_is_help=True, help="Train a model for one person, and say how good it is.")
 app.command()(destinations)
@@ -35,24 +35,24 @@ def activities(
 
 
 def _learn_activities(life: "Life") -> bytes:
-    from hearthwatch.insights import recogniser_training
-    from hearthwatch.insights.actions import counted
-    from hearthwatch.insights.recogniser_trial import trial_of
+    from hearthwatch.insights.recogniser import training
+    from hearthwatch.insights.recogniser.trial import trial_of
+    from hearthwatch.insights.telling import counted
 
     with working("Testing on the later days"):
-        lessons = recogniser_training.lessons_of(life)
+        lessons = training.lessons_of(life)
         trial = trial_of(life, lessons)
     if unmatched := lessons.diary.unmatched:
         say(f"Warning: left out {counted(unmatched, 'begin or end mark')} without a partner.", err=True)
     _show(trial)
     with working("Training on all the labelled days"):
-        model = recogniser_training.train(lessons, trial.trusted)
+        model = training.train(lessons, trial.trusted)
     say(f"Trained on all {len(lessons.days)} labelled days, with {counted(len(model.sensors), 'sensor')}.")
     return model.save()
 
 
 def _show(trial: "Trial") -> None:
-    from hearthwatch.insights.labels import activity_of
+    from hearthwatch.insights.recogniser.labels import activity_of
     from hearthwatch.insights.telling import dated
 
     say(
@@ -87,7 +87,7 @@ def _show(trial: "Trial") -> None:
 
 
 def _use(trial: "Trial", activity: Activity) -> str:
-    from hearthwatch.insights.recogniser_trial import GOOD_ENOUGH
+    from hearthwatch.insights.recogniser.trial import GOOD_ENOUGH
 
     if activity is Activity.AWAY and activity in trial.rules:
         return "the rules, since some homes label only the going out"

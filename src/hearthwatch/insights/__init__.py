@@ -2,6 +2,9 @@
 
 Each is one module with a function `study(life, options) -> Insight` and a frozen dataclass `Options`, whose fields
 all have defaults. It raises `NotEnoughError` where there is too little to go on. They are imported only when used.
+
+The other modules serve those: `base` has what they take and give, `running` and `options` run one by name, `living`
+makes the daily measures, and a name such as `profile_days` is a part of the insight that it begins with.
 """
 
 from typing import TYPE_CHECKING, Any, NamedTuple

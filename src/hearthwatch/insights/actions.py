@@ -2,15 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import datetime
 from typing import NamedTuple
 
 import numpy as np
 
 from hearthwatch.insights.base import Life
+from hearthwatch.insights.usable_days import closed_days
 from hearthwatch.methods.episodes import Stream
 from hearthwatch.model.arrays import Flags, Floats, Ints
-from hearthwatch.model.clock import DAY, DAY_CLOSES, DAY_STARTS, HOUR, MINUTE, day_of, time_at
+from hearthwatch.model.clock import DAY, DAY_STARTS, HOUR, MINUTE, day_of, time_at
 from hearthwatch.model.errors import NotEnoughError
 from hearthwatch.model.sensor import Kind, RoomType, Sensor
 from hearthwatch.model.timeline import Status
@@ -117,16 +118,6 @@ def own_actions(life: Life, days: int | None = None) -> Actions:
 
 def ordinary_days(life: Life, days: int | None = None) -> Ints:
     """The numbers of those that have closed, among the last `days`."""
-    zone = life.context.zone
-    first = -np.inf if days is None else day_of(life.end, zone) - days
-    numbers = (day.number for day in life.days if day.status is Status.ORDINARY and day.number >= first)
-    return np.array([number for number in numbers if time_at(number, DAY_CLOSES, zone) <= life.end], np.int64)
-
-
-def said(when: date) -> str:
-    day = f"{when.day} {when:%B}"
-    return f"{when:%H:%M} on {day}" if isinstance(when, datetime) else day
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
+    first = -np.inf if days is None else day_of(life.end, life.context.zone) - days
+    numbers = [day.number for day in closed_days(life) if day.status is Status.ORDINARY and day.number >= first]
+    return np.array(numbers, np.int64)

@@ -1,18 +1,19 @@
 """Activities of daily living: how long each takes on a usual day, and what cannot be measured in this home."""
 
 from dataclasses import dataclass
-from datetime import datetime
 from typing import NamedTuple
 
 import numpy as np
 
-from hearthwatch.insights.activity_record import Activities, record_of
-from hearthwatch.insights.activity_rules import as_bouts
 from hearthwatch.insights.base import Chart, Insight, Life, Table
-from hearthwatch.insights.daily_activities import activity_series
-from hearthwatch.insights.daily_living import WITHOUT_CARE, Series, known_only
-from hearthwatch.insights.daily_mobility import mobility_series
-from hearthwatch.insights.telling import MOST_ROWS, cell, check_ranges, dated, listed
+from hearthwatch.insights.daily_living import WITHOUT_CARE, known_only
+from hearthwatch.insights.living.activities import activity_series
+from hearthwatch.insights.living.mobility import mobility_series
+from hearthwatch.insights.living.record import Activities, record_of
+from hearthwatch.insights.living.rules import as_bouts
+from hearthwatch.insights.living.series import Series
+from hearthwatch.insights.options import check_ranges
+from hearthwatch.insights.telling import MOST_ROWS, cell, dated, listed
 from hearthwatch.model.activities import Activity
 from hearthwatch.model.clock import MINUTE, date_of
 from hearthwatch.model.errors import NotEnoughError
@@ -96,7 +97,7 @@ def _summary(living: Living) -> list[str]:
 
 def study(life: Life, options: Options) -> Insight:
     living = living_of(life, options.recent_days)
-    series, zone = living.series, life.context.zone
+    series = living.series
     usual = [
         (series[name].label, series[name].unit, *map(cell, one[:3]), one.days, series[name].meaning)
         for name, one in living.usual.items()
@@ -104,7 +105,7 @@ def study(life: Life, options: Options) -> Insight:
     table = np.column_stack([one.values for one in series.values()])
     days = [(date_of(day.number), *map(cell, row)) for day, row in zip(life.days, table.tolist(), strict=True)]
     latest = [
-        (datetime.fromtimestamp(round(start), zone), cell((end - start) / MINUTE), str(label))
+        (life.local(start), cell((end - start) / MINUTE), str(label))
         for start, end, label in as_bouts(living.activities.periods)[::-1][:MOST_ROWS]
     ]
     about = ("measure", "unit", "median", "lower_quartile", "upper_quartile", "days", "meaning")

@@ -34,6 +34,10 @@ class Life:
     learnt: Mapping[str, bytes] = field(default_factory=dict)  # the models that were trained for them, by name
     clinical: ClinicalRecord = field(default_factory=ClinicalRecord)
 
+    def local(self, time: float) -> datetime:
+        """In the person's zone, to the second."""
+        return datetime.fromtimestamp(round(time), self.context.zone)
+
 
 @dataclass(frozen=True)
 class Table:

@@ -12,9 +12,10 @@ from typing import NamedTuple
 import numpy as np
 
 from hearthwatch.insights.base import Cell, Insight, Life, Table
-from hearthwatch.insights.change_scores import GROUPS, change_scores
 from hearthwatch.insights.daily_living import daily_living
-from hearthwatch.insights.telling import cell, check_ranges
+from hearthwatch.insights.living.change_scores import GROUPS, change_scores
+from hearthwatch.insights.options import check_ranges
+from hearthwatch.insights.telling import cell
 from hearthwatch.methods.score_change import Skill, predict, skill
 from hearthwatch.model.clinical import Assessment, Score
 from hearthwatch.model.clock import number_of

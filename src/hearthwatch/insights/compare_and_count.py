@@ -7,9 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from hearthwatch.insights.base import Cell, Chart, Insight, Life, Table
-from hearthwatch.insights.change_scores import GROUPS, MONTH, counts_by_group
-from hearthwatch.insights.daily_living import Series, daily_living
-from hearthwatch.insights.telling import cell, check_ranges, dated
+from hearthwatch.insights.daily_living import daily_living
+from hearthwatch.insights.living.change_scores import GROUPS, MONTH, counts_by_group
+from hearthwatch.insights.living.series import Series
+from hearthwatch.insights.options import check_ranges
+from hearthwatch.insights.telling import cell, dated
 from hearthwatch.methods.compare_and_count import LEAST_DAYS, Count
 from hearthwatch.methods.contrast import Contrast, Judged, contrast_each
 from hearthwatch.model.clock import date_of

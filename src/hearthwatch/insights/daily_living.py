@@ -4,15 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from hearthwatch.insights.activity_record import Record, record_of
 from hearthwatch.insights.base import Life
-from hearthwatch.insights.daily_activities import activity_series
-from hearthwatch.insights.daily_mobility import mobility_series
-from hearthwatch.insights.daily_rhythm import rhythm_series
-from hearthwatch.insights.series import Group, Series
+from hearthwatch.insights.living.activities import activity_series
+from hearthwatch.insights.living.mobility import mobility_series
+from hearthwatch.insights.living.record import Record, record_of
+from hearthwatch.insights.living.rhythm import rhythm_series
+from hearthwatch.insights.living.series import Series
 from hearthwatch.timeline.care import care_hours
-
-__all__ = ["WITHOUT_CARE", "Group", "Series", "daily_living", "known_only", "living_in"]
 
 WITHOUT_CARE = "The hours of care visits are left out."
 

@@ -1,7 +1,6 @@
 """Where the trip under way is probably going (Williams, Ware and Müller 2018)."""
 
 from dataclasses import dataclass
-from datetime import datetime
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +9,7 @@ from hearthwatch.insights import destination_model
 from hearthwatch.insights.base import Cell, Insight, Life, Table
 from hearthwatch.insights.destination_trial import PROBABLY
 from hearthwatch.insights.journeys import SLACK_M, between, called, learnable, positions_of
+from hearthwatch.insights.options import check_choices
 from hearthwatch.insights.routes import route_map
 from hearthwatch.insights.travels import Travels, travels_of
 from hearthwatch.methods.destination_net import DestinationNet
@@ -19,7 +19,7 @@ from hearthwatch.methods.stays import GAP
 from hearthwatch.methods.stretches import stretches
 from hearthwatch.model.arrays import Floats
 from hearthwatch.model.clock import DAY, MINUTE
-from hearthwatch.model.errors import InputError, NotEnoughError
+from hearthwatch.model.errors import NotEnoughError
 from hearthwatch.model.fixes import ACCURACY, FIX_TIME, LAT, LON
 from hearthwatch.model.whereabouts import Trip, UsualPlace
 
@@ -35,8 +35,7 @@ class Options:
     coordinates: bool = False
 
     def __post_init__(self) -> None:
-        if self.method not in METHODS:
-            raise InputError(f"The option method must be one of {', '.join(METHODS)}, not {self.method[:40]!r}.")
+        check_choices(self, method=METHODS)
 
 
 class Forecast(NamedTuple):
@@ -70,7 +69,7 @@ def forecast(life: Life, method: str = "best", travels: Travels | None = None) -
 def study(life: Life, options: Options) -> Insight:
     found, shows = forecast(life, options.method), options.coordinates
     trip = found.trip
-    began, seen = (datetime.fromtimestamp(round(at), life.context.zone) for at in (trip.start, trip.end))
+    began, seen = (life.local(at) for at in (trip.start, trip.end))
     off = round(found.off_m) if np.isfinite(found.off_m) else None
     so_far: list[Cell] = [began, seen, round(trip.distance_m), off, found.method]
     rows: list[list[Cell]] = []

@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from hearthwatch.insights.base import Life
+from hearthwatch.insights.usable_days import closed_days, faults
 from hearthwatch.model.arrays import Flags, Floats, Ints
-from hearthwatch.model.clock import DAY_CLOSES, DAY_STARTS, time_at
+from hearthwatch.model.clock import DAY_STARTS, time_at
 from hearthwatch.model.sensor import Sensor
 from hearthwatch.model.timeline import Day, Status
 from hearthwatch.model.vitals import VITALS
@@ -30,15 +31,14 @@ class History(NamedTuple):
 
 def histories_of(life: Life, *, hindsight: bool = True) -> Iterator[History]:
     """Of closed days. With `hindsight`, a sensor's fault is left out from its start, which is known only later."""
-    zone = life.context.zone
-    closed = [day for day in life.days if time_at(day.number, DAY_CLOSES, zone) <= life.end]
+    zone, closed = life.context.zone, closed_days(life)
     if not closed:
         return
     days = np.array([day.number for day in closed])
     edges = np.array([time_at(closed[0].number, DAY_STARTS + 6 * n, zone) for n in range(4 * len(days) + 1)])
     ordinary = np.array([day.status is Status.ORDINARY for day in closed])
     lived = np.array([day.status not in (Status.AWAY, Status.IGNORED) for day in closed])
-    faults = [span for day in life.days for span in day.spans if span.sensor and hindsight]
+    failures = faults(life) if hindsight else []
 
     def tally(time: Floats, sensor: Ints, weights: Floats | None = None) -> Floats:
         """By sensor, day and quarter of the day. A spare bin at each end takes what lies outside."""
@@ -57,17 +57,17 @@ def histories_of(life: Life, *, hindsight: bool = True) -> Iterator[History]:
         if sensor.kind in VITALS:
             continue
         working = edges[4::4] <= life.context.removed.get(sensor.name, np.inf)
-        for fault in faults:
+        for fault in failures:
             if fault.sensor == sensor.name:
                 working &= (edges[4::4] <= fault.start) | (edges[:-1:4] >= fault.end)
         if sensor.measures:
             weights = taken[number] * (working & lived)[:, None]
             quarters, daily = _ratio(sums[number], weights), _ratio(sums[number].sum(axis=1), weights.sum(axis=1))
-            yield from _three(sensor, False, quarters, daily, edges, days)
+            yield from _at_each_scale(sensor, False, quarters, daily, edges, days)
         if sensor.shows_life or not sensor.measures:
             known: Flags = working & ordinary & (edges[:-1:4] >= joined[number])
             quarters = np.where(known[:, None], uses[number], np.nan)
-            yield from _three(sensor, True, quarters, quarters.sum(axis=1), edges, days)
+            yield from _at_each_scale(sensor, True, quarters, quarters.sum(axis=1), edges, days)
 
 
 def _of_the_body(life: Life, closed: Sequence[Day], edges: Floats, days: Ints) -> Iterator[History]:
@@ -95,7 +95,7 @@ def _uses(life: Life) -> tuple[Floats, Ints]:
     return np.concatenate(times), np.concatenate(sensors)
 
 
-def _three(
+def _at_each_scale(
     sensor: Sensor, counts: bool, quarters: Floats, daily: Floats, edges: Floats, days: Ints
 ) -> Iterator[History]:
     yield History(sensor, counts, "six-hourly", quarters.ravel(), edges[:-1], days.repeat(4))

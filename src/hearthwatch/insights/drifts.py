@@ -2,15 +2,15 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from datetime import datetime
 from typing import NamedTuple
 
 import numpy as np
 
-from hearthwatch.insights.actions import Firing, counted, said
+from hearthwatch.insights.actions import Firing
 from hearthwatch.insights.base import Cell, Insight, Life, Table
 from hearthwatch.insights.drift_histories import POINT_DAYS, WINDOWS, History, histories_of
-from hearthwatch.insights.telling import MOST_ROWS, cell, check_ranges
+from hearthwatch.insights.options import check_ranges
+from hearthwatch.insights.telling import MOST_ROWS, cell, counted, said
 from hearthwatch.methods import drift as d
 from hearthwatch.methods.drift_levels import report_levels
 from hearthwatch.model.arrays import Flags, Floats
@@ -48,6 +48,10 @@ class Report(NamedTuple):
         return int(self.verdict[d.CLASS])
 
     @property
+    def start(self) -> float:
+        return float(self.history.starts[self.point])
+
+    @property
     def direction(self) -> str | None:
         values = self.history.values[: self.point + 1]
         if self.found == d.OUTLIER:
@@ -69,7 +73,7 @@ def study(life: Life, options: Options) -> Insight:
         )
     chosen = sorted(
         (report for report in reports if report.level <= options.level),
-        key=lambda report: (report.level, not report.is_news, -report.history.starts[report.point]),
+        key=lambda report: (report.level, not report.is_news, -report.start),
     )
     news = [report for report in chosen if report.is_news]
     outliers = sum(report.found == d.OUTLIER for report in news)
@@ -136,7 +140,7 @@ def _reports(history: History, since: int) -> list[Report]:
 def _row(report: Report, life: Life) -> list[Cell]:
     history, verdict = report.history, report.verdict
     return [
-        *(_start(report, life), history.sensor.name, "activations" if history.counts else "readings", history.name),
+        *(life.local(report.start), history.sensor.name, "activations" if history.counts else "readings", history.name),
         *(report.level, d.CLASS_NAMES[report.found], report.direction),
         *(cell(history.values[report.point], 2), cell(verdict[d.USUAL], 2)),
         *(report.days(d.WINDOW), report.days(d.PERIOD), report.days(d.LENGTH), cell(verdict[d.CONFIDENCE], 2)),
@@ -144,7 +148,7 @@ def _row(report: Report, life: Life) -> list[Cell]:
 
 
 def _sentence(report: Report, life: Life) -> str:
-    history, start = report.history, _start(report, life)
+    history, start = report.history, life.local(report.start)
     day = said(start.date())
     when = {"daily": f"on {day}", "weekly": f"in the week from {day}"}.get(
         history.name, f"in the six hours from {said(start)}"
@@ -163,7 +167,3 @@ def _sentence(report: Report, life: Life) -> str:
         d.CHAOTIC: "had become irregular",
     }[report.found]
     return f"The {history.name} history of {history.sensor.name} {shape}, as of {day}."
-
-
-def _start(report: Report, life: Life) -> datetime:
-    return datetime.fromtimestamp(report.history.starts[report.point], life.context.zone)

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from hearthwatch.insights.base import Chart, Insight, Life, Table
-from hearthwatch.insights.telling import cell, check_ranges, dated
+from hearthwatch.insights.options import check_ranges
+from hearthwatch.insights.telling import cell, dated
 from hearthwatch.insights.usable_days import activations, faults, is_ordinary
 from hearthwatch.methods.trend import LEAST_POINTS, find_trend
 from hearthwatch.model.arrays import Floats

@@ -13,8 +13,9 @@ from hearthwatch.detectors.forgetting import Forgetting
 from hearthwatch.detectors.left_on import RULES, UNSURE
 from hearthwatch.detectors.lights import LEAVINGS_KEPT, Lights, of_lights_indoors
 from hearthwatch.insights.base import Cell, Chart, Insight, Life, Table
+from hearthwatch.insights.options import check_ranges
 from hearthwatch.insights.rerun import rerun
-from hearthwatch.insights.telling import MOST_ROWS, cell, check_ranges, dated, listed, of_all
+from hearthwatch.insights.telling import MOST_ROWS, cell, dated, listed, of_all
 from hearthwatch.methods.usage import find_uses, habit_of, standby_of
 from hearthwatch.model.alert import Alert
 from hearthwatch.model.clock import MINUTE, day_of
@@ -121,10 +122,10 @@ def _things(things: list[list[Cell]], alerts: list[Alert], life: Life) -> Insigh
     latest = [alert for alert in {alert.id: alert for alert in alerts}.values() if alert.cause != UNSURE]
     rows: list[list[Cell]] = [
         [
-            datetime.fromtimestamp(alert.since, zone),
+            life.local(alert.since),
             alert.sensor,
             alert.level.value,
-            datetime.fromtimestamp(alert.closed_at, zone) if alert.closed_at else None,
+            life.local(alert.closed_at) if alert.closed_at else None,
             alert.message,
         ]
         for alert in latest[-MOST_ROWS:]

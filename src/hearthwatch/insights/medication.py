@@ -3,7 +3,6 @@
 import math
 from collections import Counter
 from dataclasses import dataclass, field
-from datetime import datetime
 from itertools import takewhile
 
 import numpy as np
@@ -12,8 +11,9 @@ from hearthwatch.detectors.handling import APART
 from hearthwatch.detectors.medication import Medication
 from hearthwatch.detectors.steps import SILENT_AFTER, Attempt, Round
 from hearthwatch.insights.base import Cell, Chart, Insight, Life, Table
+from hearthwatch.insights.options import check_ranges
 from hearthwatch.insights.rerun import rerun
-from hearthwatch.insights.telling import MOST_ROWS, check_ranges, dated, listed
+from hearthwatch.insights.telling import MOST_ROWS, dated, listed
 from hearthwatch.insights.usable_days import activations, is_ordinary
 from hearthwatch.model.clock import DAY, MINUTE, date_of, day_of, hour_of
 from hearthwatch.model.errors import NotEnoughError
@@ -60,7 +60,7 @@ def study(life: Life, options: Options) -> Insight:
     for attempt, outcome in zip(doses[-MOST_ROWS:], outcomes[-MOST_ROWS:], strict=True):
         name, due = attempt.task[:2]
         delay = round((attempt.done_at - due) / MINUTE) if attempt.done_at < math.inf else None
-        rows.append([datetime.fromtimestamp(due, zone), name, outcome, delay, attempt.refills > 0])
+        rows.append([life.local(due), name, outcome, delay, attempt.refills > 0])
     days = [day_of(attempt.task.due, zone) for attempt in doses]
     tables = [
         Table("doses", "Each dose", ("due_at", "dose", "outcome", "minutes_after", "refilled"), rows),

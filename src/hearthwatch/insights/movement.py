@@ -6,7 +6,8 @@ from itertools import compress
 import numpy as np
 
 from hearthwatch.insights.base import Cell, Chart, Insight, Life, Table
-from hearthwatch.insights.telling import MOST_ROWS, cell, check_ranges, dated, of_all
+from hearthwatch.insights.options import check_ranges
+from hearthwatch.insights.telling import MOST_ROWS, cell, dated, of_all
 from hearthwatch.insights.usable_days import activations, fault_notes, is_usable
 from hearthwatch.methods.dtw import distances_to_earlier
 from hearthwatch.methods.hourly_warp import MONTH, WEEK, Hours, judge_hours

@@ -12,8 +12,8 @@ import numpy as np
 from hearthwatch.insights import routines
 from hearthwatch.insights.actions import Action, Actions, DayClock, actions_of, own_actions
 from hearthwatch.insights.base import Cell, Insight, Life, Table
+from hearthwatch.insights.options import check_ranges
 from hearthwatch.insights.surprises import PRIOR
-from hearthwatch.insights.telling import check_ranges
 from hearthwatch.methods import lezi
 from hearthwatch.methods.episodes import Stream
 from hearthwatch.methods.hierarchy import Hierarchy

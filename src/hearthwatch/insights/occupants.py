@@ -1,18 +1,28 @@
 """Are the profiles personal? Tells whose each day is, among several people."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from hearthwatch.insights.base import Cell, Chart, Insight, Life, Table
+from hearthwatch.insights.options import check_ranges
 from hearthwatch.insights.profile_days import covered_days
 from hearthwatch.methods.identification import by_nearest_profile, by_trees
 from hearthwatch.methods.profiles import Events
 from hearthwatch.model.arrays import Flags, Ints
-from hearthwatch.model.errors import InputError, NotEnoughError
+from hearthwatch.model.errors import NotEnoughError
 
 MOST_PEOPLE, MOST_TRIED_DAYS = 40, 60  # the work grows with the square of the people
+
+
+@dataclass(frozen=True)
+class Options:
+    profile_days: int = 28
+
+    def __post_init__(self) -> None:
+        check_ranges(self, profile_days=(7, 84))
 
 
 class Trial(NamedTuple):
@@ -29,13 +39,12 @@ def trial_of(days: Sequence[Sequence[Events]], profile_days: int) -> Trial:
     return Trial([day for one in known for day in one], people, [day for one in unknown for day in one], truth)
 
 
-def identify(lives: Sequence[Life], profile_days: int = 28) -> Insight:
+def identify(lives: Sequence[Life], profile_days: int = Options.profile_days) -> Insight:
     """Profiles each person's first covered days, and names the occupant of the later ones.
 
     Sensors in different homes are taken to be alike when their names are.
     """
-    if not 7 <= profile_days <= 84:
-        raise InputError(f"profile_days must be from 7 to 84, not {profile_days}.")
+    Options(profile_days)  # checks it
     numbers: dict[str, int] = {}
     people: list[str] = []
     days, fittings = [], set()

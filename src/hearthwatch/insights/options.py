@@ -1,13 +1,13 @@
-"""An insight's options, from the text of a command line or a query."""
+"""An insight's options: reading them from the text of a command line or a query, and checking them."""
 
 import math
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, fields
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import fields
 from datetime import date
 from importlib import import_module
 from typing import Any, NamedTuple, get_args, get_type_hints
 
-from hearthwatch.insights import OCCUPANTS, entry_of
+from hearthwatch.insights import entry_of
 from hearthwatch.model.errors import InputError
 
 _LONGEST_TEXT = 200
@@ -20,9 +20,16 @@ class Option(NamedTuple):
     default: int | float | str | bool | date | None
 
 
-@dataclass(frozen=True)
-class _OccupantOptions:
-    profile_days: int = 28
+def check_ranges(options: object, **ranges: tuple[float, float]) -> None:
+    for name, (least, most) in ranges.items():
+        if not least <= (value := getattr(options, name)) <= most:
+            raise InputError(f"The option {name} must lie between {least:g} and {most:g}, not {value}.")
+
+
+def check_choices(options: object, **choices: Collection[str]) -> None:
+    for name, valid in choices.items():
+        if (value := getattr(options, name)) not in valid:
+            raise InputError(f"The option {name} must be one of {', '.join(valid)}, not {value[:40]!r}.")
 
 
 def _number(text: str) -> float:
@@ -72,4 +79,4 @@ def parse_options(name: str, given: Mapping[str, str]) -> Any:
 
 def _record_of(name: str) -> Any:
     entry_of(name)
-    return _OccupantOptions if name == OCCUPANTS else import_module(f"hearthwatch.insights.{name}").Options
+    return import_module(f"hearthwatch.insights.{name}").Options

@@ -1,13 +1,13 @@
 """Positions that lie apart from everywhere the person often is: the noise points of DBSCAN (Ferreira 2013)."""
 
 from dataclasses import dataclass
-from datetime import datetime
 from typing import NamedTuple
 
 import numpy as np
 
 from hearthwatch.insights.base import Cell, Chart, Insight, Life, Table
-from hearthwatch.insights.telling import MOST_ROWS, cell, check_ranges, of_all
+from hearthwatch.insights.options import check_ranges
+from hearthwatch.insights.telling import MOST_ROWS, cell, of_all
 from hearthwatch.insights.travels import Travels, enough_travels
 from hearthwatch.methods.dbscan import NOISE, dbscan
 from hearthwatch.methods.geo import to_space
@@ -83,6 +83,6 @@ def _spells(fixes: Floats, rows: Ints) -> list[Floats]:
 def _told(spell: Floats, travels: Travels, life: Life) -> list[Cell]:
     away, (start, end) = travels.from_home_m(spell[:, LAT], spell[:, LON]), spell[[0, -1], FIX_TIME].tolist()
     furthest = int(away.argmax())
-    when = datetime.fromtimestamp(round(start), life.context.zone)
+    when = life.local(start)
     position = (cell(spell[furthest, LAT], 5), cell(spell[furthest, LON], 5))
     return [when, round((end - start) / MINUTE), len(spell), cell(away[furthest], -1), *position]

@@ -1,14 +1,14 @@
 """Pacing and lapping between rooms, and restless evenings, against what is usual for this person."""
 
 from dataclasses import dataclass
-from datetime import datetime
 from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
 from hearthwatch.insights.base import Chart, Insight, Life, Table
-from hearthwatch.insights.telling import MOST_ROWS, cell, check_ranges, of_all
+from hearthwatch.insights.options import check_ranges
+from hearthwatch.insights.telling import MOST_ROWS, cell, of_all
 from hearthwatch.insights.usable_days import activations, fault_notes, is_usable
 from hearthwatch.methods.trailing import trailing
 from hearthwatch.methods.travel import END, MOVES, PACING, PATTERN, PATTERNS, START, find_travel
@@ -126,7 +126,7 @@ def study(life: Life, options: Options) -> Insight:
     ]
     spells = [
         (
-            datetime.fromtimestamp(round(episode[START]), life.context.zone),
+            life.local(episode[START]),
             PATTERNS[int(episode[PATTERN])],
             cell((episode[END] - episode[START]) / MINUTE),
             int(episode[MOVES]),

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
 
 import numpy as np
 
@@ -27,14 +26,14 @@ class Options:
 
 def study(life: Life, options: Options) -> Insight:
     travels = enough_travels(life)
-    telling = _Telling(life, travels, options.coordinates)
+    tabled = _Tables(life, travels, options.coordinates)
     days = [day for day in life.days if "fixes" in day.extras]
     daily = [[date_of(day.number), *(_measure(day, name) for name in COLUMNS)] for day in days[-MOST_ROWS:]]
     tables = [
         Table("days", "Life-space on each tracked day", ("date", *COLUMNS), daily),
-        telling.places(),
-        telling.stays(),
-        telling.trips(),
+        tabled.places(),
+        tabled.stays(),
+        tabled.trips(),
     ]
     charts = [Chart("days", "line", "date", ("distance_m", "max_from_home_m"), "metres")]
     return Insight(_summary(life, travels, days), [table for table in tables if table.rows], charts)
@@ -70,10 +69,10 @@ def _summary(life: Life, travels: Travels, days: Sequence[Day]) -> list[str]:
 
 
 @dataclass(frozen=True)
-class _Telling:
+class _Tables:
     life: Life
     travels: Travels
-    is_open: bool
+    shows_positions: bool
 
     def places(self) -> Table:
         hours: dict[int, list[float]] = {place.number: [] for place in self.travels.places}
@@ -109,17 +108,14 @@ class _Telling:
 
     @property
     def _where_columns(self) -> tuple[str, ...]:
-        return ("from_home_m", "lat", "lon") if self.is_open else ("from_home_m",)
+        return ("from_home_m", "lat", "lon") if self.shows_positions else ("from_home_m",)
 
     def _where(self, spot: Stay | UsualPlace) -> list[Cell]:
-        position = [cell(spot.lat, 5), cell(spot.lon, 5)] if self.is_open else []
+        position = [cell(spot.lat, 5), cell(spot.lon, 5)] if self.shows_positions else []
         return [cell(self.travels.from_home_m(spot.lat, spot.lon), -1), *position]
 
     def _when(self, part: Stay | Trip) -> list[Cell]:
-        return [
-            datetime.fromtimestamp(round(part.start), self.life.context.zone),
-            round((part.end - part.start) / MINUTE),
-        ]
+        return [self.life.local(part.start), round((part.end - part.start) / MINUTE)]
 
     def _name(self, place: UsualPlace | None) -> str:
-        return called(place, self.is_open)
+        return called(place, self.shows_positions)

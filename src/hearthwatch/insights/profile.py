@@ -7,12 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from hearthwatch.insights.base import Cell, Chart, Insight, Life, Table
+from hearthwatch.insights.options import check_choices, check_ranges
 from hearthwatch.insights.profile_days import CoveredDays, covered_days
-from hearthwatch.insights.profile_reasons import explain, spoken
+from hearthwatch.insights.profile_reasons import explain
+from hearthwatch.insights.telling import dated
 from hearthwatch.insights.usable_days import faults
 from hearthwatch.methods.permutation import LEAST_EFFECT, Comparison, compare, windows
 from hearthwatch.methods.profiles import ADDITIVE, BACK_OFF, Bags, Smoothing, bags_of, distances_from_before
-from hearthwatch.model.errors import InputError, NotEnoughError
+from hearthwatch.model.errors import NotEnoughError
 from hearthwatch.model.timeline import Status
 
 SMOOTHINGS = {"additive": ADDITIVE, "back-off": BACK_OFF}
@@ -31,14 +33,8 @@ class Options:
     until: date | None = None  # the last day to look at, for explaining an earlier change
 
     def __post_init__(self) -> None:
-        if self.weeks not in WEEKS:
-            raise InputError(f"weeks must be from 1 to 4, not {self.weeks}.")
-        if self.smoothing not in SMOOTHINGS:
-            raise InputError(f"smoothing must be {' or '.join(SMOOTHINGS)}, not {self.smoothing!r}.")
-        if not 99 <= self.shuffles <= 4999:
-            raise InputError(f"shuffles must be from 99 to 4999, not {self.shuffles}.")
-        if not 1 <= self.least_effect <= 10:
-            raise InputError(f"least_effect must be from 1 to 10, not {self.least_effect}.")
+        check_ranges(self, weeks=(WEEKS[0], WEEKS[-1]), shuffles=(99, 4999), least_effect=(1, 10))
+        check_choices(self, smoothing=SMOOTHINGS)
 
 
 class _Test(NamedTuple):
@@ -98,7 +94,7 @@ def study(life: Life, options: Options) -> Insight:
 
 
 def _period(days: CoveredDays, window: range) -> str:
-    return f"{spoken(days.date(window[0]))} to {spoken(days.date(window[-1]))}"
+    return f"{dated(days.numbers[window[0]])} to {dated(days.numbers[window[-1]])}"
 
 
 def _verdict(days: CoveredDays, test: _Test, which: str) -> str:

@@ -7,10 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from hearthwatch.insights.base import Life
+from hearthwatch.insights.usable_days import closed_days
 from hearthwatch.methods.permutation import LEAST_EFFECT, compare, windows
 from hearthwatch.methods.profiles import OPENING_EVENTS, Events, bags_of, day_sequences
 from hearthwatch.model.arrays import Ints
-from hearthwatch.model.clock import DAY_CLOSES, DAY_STARTS, date_of, time_at
+from hearthwatch.model.clock import DAY_STARTS, date_of, time_at
 from hearthwatch.model.timeline import Status
 from hearthwatch.timeline.columns import ACTIVATION, ROLE, SENSOR, TIME
 
@@ -25,8 +26,7 @@ class CoveredDays(NamedTuple):
 
 def covered_days(life: Life, renumbered: Ints | None = None) -> CoveredDays:
     """The closed days that were well covered and spent at home. `renumbered` gives each sensor another number."""
-    zone = life.context.zone
-    closed = [day for day in life.days if time_at(day.number, DAY_CLOSES, zone) <= life.end]
+    zone, closed = life.context.zone, closed_days(life)
     if not closed:
         return CoveredDays([], [])
     signs = life.signs[life.signs[:, ROLE] == ACTIVATION]

@@ -1,12 +1,12 @@
 """The days, hours and sequences that make two windows' profiles differ, in words and tables."""
 
 from collections.abc import Iterator
-from datetime import date
 
 import numpy as np
 
 from hearthwatch.insights.base import Chart, Insight, Life, Table
 from hearthwatch.insights.profile_days import CoveredDays
+from hearthwatch.insights.telling import dated
 from hearthwatch.methods.permutation_parts import Parts, parts_of
 from hearthwatch.methods.profiles import PAUSE, Bags, Smoothing
 from hearthwatch.model.arrays import Floats, Ints
@@ -14,10 +14,6 @@ from hearthwatch.model.clock import hour_of
 
 LISTED, TOLD = 10, 3
 CANDIDATES = 200  # sequences, of which many are parts of one another
-
-
-def spoken(when: date) -> str:
-    return f"{when.day} {when:%b %Y}"
 
 
 def explain(life: Life, days: CoveredDays, bags: Bags, earlier: range, later: range, smoothing: Smoothing) -> Insight:
@@ -43,7 +39,7 @@ def explain(life: Life, days: CoveredDays, bags: Bags, earlier: range, later: ra
         f"{h:02}:00 to {(h + 1) % 24:02}:00 ({now:g} events a day, from {then:g})"
         for h, _, then, now in sorted(hour_rows, key=lambda row: -row[1])[:TOLD]
     )
-    dates = ", ".join(spoken(days.date(day)) for day in sorted(sorted(later, key=lambda day: -by_day[day])[:TOLD]))
+    dates = ", ".join(dated(days.numbers[day]) for day in sorted(sorted(later, key=lambda day: -by_day[day])[:TOLD]))
     rates = ("earlier_a_day", "later_a_day")
     return Insight(
         [

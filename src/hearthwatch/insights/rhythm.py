@@ -6,11 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hearthwatch.insights.activity_record import record_of
 from hearthwatch.insights.base import Chart, Insight, Life, Table
-from hearthwatch.insights.daily_living import Series, known_only
-from hearthwatch.insights.daily_rhythm import WEEK, WORDS, rhythm_series, rhythms_of
-from hearthwatch.insights.telling import cell, check_ranges, dated
+from hearthwatch.insights.daily_living import known_only
+from hearthwatch.insights.living.record import record_of
+from hearthwatch.insights.living.rhythm import WEEK, WORDS, rhythm_series, rhythms_of
+from hearthwatch.insights.living.series import Series
+from hearthwatch.insights.options import check_ranges
+from hearthwatch.insights.telling import cell, dated
 from hearthwatch.methods.rest_activity import rest_activity, sleep_regularity
 from hearthwatch.model.activities import Activity
 from hearthwatch.model.arrays import Floats

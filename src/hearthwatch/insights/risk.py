@@ -2,17 +2,16 @@
 
 import math
 from dataclasses import dataclass, field
-from datetime import datetime
 from typing import NamedTuple, cast
-from zoneinfo import ZoneInfo
 
 import numpy as np
 
 from hearthwatch.detectors.bearings import Bearing
 from hearthwatch.detectors.lost import Lookout, Lost
 from hearthwatch.insights.base import Cell, Chart, Insight, Life, Table
+from hearthwatch.insights.options import check_ranges
 from hearthwatch.insights.rerun import rerun
-from hearthwatch.insights.telling import MOST_ROWS, cell, check_ranges
+from hearthwatch.insights.telling import MOST_ROWS, cell
 from hearthwatch.methods.geo import distance_m
 from hearthwatch.methods.risk_bars import LEARNT_DAYS
 from hearthwatch.methods.risk_terms import Concern
@@ -85,7 +84,7 @@ class Risks(NamedTuple):
 
 
 @dataclass(slots=True)
-class _Noting(Lookout):
+class _RecordingLookout(Lookout):
     trips: list[list[Moment]] = field(default_factory=list)
 
     def note(self, bearing: Bearing) -> None:
@@ -104,8 +103,8 @@ class _Noting(Lookout):
 
 def risks_of(life: Life) -> Risks:
     """Raises `NotEnoughError` if there is no trip. Ground is learnt from the start of the period that `life` covers."""
-    step = rerun(life, lost=Lost(lookout=_Noting()))
-    lookout = cast(_Noting, cast(Lost, step.state.detectors["lost"]).lookout)
+    step = rerun(life, lost=Lost(lookout=_RecordingLookout()))
+    lookout = cast(_RecordingLookout, cast(Lost, step.state.detectors["lost"]).lookout)
     walks = [moments for moments in lookout.trips if moments and _reach_m(moments) > SHORTEST_M]
     if not walks:
         raise NotEnoughError("No trip has been tracked by a phone or tracker.")
@@ -128,8 +127,7 @@ def study(life: Life, options: Options) -> Insight:
     if options.trip > len(risks.trips):
         raise InputError(f"There is no trip {options.trip}. They are numbered from 1 to {len(risks.trips)}.")
     shown = risks.trips[options.trip - 1] if options.trip else risks.riskiest
-    zone = life.context.zone
-    began, alerted = _zoned(shown.moments[0].at, zone), sum(bool(trip.findings) for trip in risks.trips)
+    began, alerted = life.local(shown.moments[0].at), sum(bool(trip.findings) for trip in risks.trips)
     summary = [
         f"Trips that raised an alert: {alerted or 'none'} of {len(risks.trips):,}.",
         f"Trip {shown.number}, on {began.day} {began:%B %Y} from {began:%H:%M}, reached a risk of {shown.peak:.2f}. "
@@ -139,11 +137,11 @@ def study(life: Life, options: Options) -> Insight:
         summary.append(
             f"Still learning, with {risks.tracked_days} of {LEARNT_DAYS} tracked days, so risk builds slowly."
         )
-    trips = [_trip_row(trip, zone) for trip in reversed(risks.trips[-MOST_ROWS:])]
+    trips = [_trip_row(trip, life) for trip in reversed(risks.trips[-MOST_ROWS:])]
     columns = ("time", "risk", "known_ground", "from_home_m", "manner", "pattern", "celsius")
     columns_shown = (*columns, "lat", "lon") if options.coordinates else columns
     moments = shown.moments[:: math.ceil(len(shown.moments) / MOST_ROWS)]
-    along = [_moment_row(moment, zone)[: len(columns_shown)] for moment in moments]
+    along = [_moment_row(moment, life)[: len(columns_shown)] for moment in moments]
     bars = [(name, cell(risks.bars[n]) if risks.bars[n] < math.inf else None) for n, name in _BARS.items()]
     return Insight(
         summary,
@@ -156,17 +154,13 @@ def study(life: Life, options: Options) -> Insight:
     )
 
 
-def _zoned(time: float, zone: ZoneInfo) -> datetime:
-    return datetime.fromtimestamp(round(time), zone)
-
-
-def _trip_row(trip: RiskyTrip, zone: ZoneInfo) -> list[Cell]:
+def _trip_row(trip: RiskyTrip, life: Life) -> list[Cell]:
     start, end = trip.moments[0].at, trip.moments[-1].at
     told = ", ".join(f"{finding.cause} ({finding.level})" for finding in trip.findings)
-    return [trip.number, _zoned(start, zone), cell((end - start) / MINUTE, 0), cell(trip.peak, 2), told]
+    return [trip.number, life.local(start), cell((end - start) / MINUTE, 0), cell(trip.peak, 2), told]
 
 
-def _moment_row(one: Moment, zone: ZoneInfo) -> list[Cell]:
+def _moment_row(one: Moment, life: Life) -> list[Cell]:
     how = one.manner, one.pattern, cell(one.celsius)
     where = cell(one.lat, 5), cell(one.lon, 5)
-    return [_zoned(one.at, zone), cell(one.risk, 2), one.is_known, cell(one.from_home_m, 0), *how, *where]
+    return [life.local(one.at), cell(one.risk, 2), one.is_known, cell(one.from_home_m, 0), *how, *where]

@@ -3,14 +3,14 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
 from typing import NamedTuple
 
 import numpy as np
 
 from hearthwatch.insights.base import Cell, Insight, Life, Table
 from hearthwatch.insights.journeys import between, called, learnable, real_trips
-from hearthwatch.insights.telling import MOST_ROWS, check_ranges
+from hearthwatch.insights.options import check_ranges
+from hearthwatch.insights.telling import MOST_ROWS
 from hearthwatch.insights.travels import Travels, travels_of
 from hearthwatch.methods import polyline
 from hearthwatch.methods.known_ground import KnownGround, Route
@@ -88,7 +88,7 @@ def study(life: Life, options: Options) -> Insight:
     rows: list[list[Cell]] = []
     for route in shown[:MOST_ROWS]:
         one, other = (called(place, options.coordinates) for place in route.ends)
-        last = datetime.fromtimestamp(round(route.last_at), life.context.zone)
+        last = life.local(route.last_at)
         tolerance = round(max(strand.tolerance_m for strand in route.master))
         sizes = (round(route.distance_m / 1000, 1), round(route.minutes), tolerance)
         rows.append([route.number + 1, one, other, route.by, route.trips, *sizes, last])

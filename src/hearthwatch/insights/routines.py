@@ -4,9 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hearthwatch.insights.actions import Actions, DayClock, counted, ordinary_days, own_actions, said
+from hearthwatch.insights.actions import Actions, DayClock, ordinary_days, own_actions
 from hearthwatch.insights.base import Cell, Insight, Life, Table
-from hearthwatch.insights.telling import MOST_ROWS, check_ranges
+from hearthwatch.insights.options import check_ranges
+from hearthwatch.insights.telling import MOST_ROWS, counted, said
+from hearthwatch.insights.usable_days import faults
 from hearthwatch.methods.episodes import compression
 from hearthwatch.methods.episodes_schedule import BINS, SLOT_BINS
 from hearthwatch.methods.hierarchy import Hierarchy, Routine, build
@@ -77,7 +79,7 @@ def _lapses(life: Life, actions: Actions, model: Hierarchy, options: Options) ->
     """The latest first, with their routines' numbers. One missed step is listed once, however many routines have it."""
     clock, days = DayClock(life), ordinary_days(life, options.days)
     stream, now = clock.stream(actions), float(clock.read(life.end))
-    faults = [span for day in life.days for span in day.spans if span.sensor]
+    failures = faults(life)
     found: list[tuple[Lapse, int]] = []
     for number, routine in enumerate(model.routines, 1):
         for lapse in find_lapses(routine, stream, now):
@@ -85,7 +87,7 @@ def _lapses(life: Life, actions: Actions, model: Hierarchy, options: Options) ->
             sensors = [sensor.name for step in lapse.missing for sensor in actions.kinds[step].sensors]
             unsensed = (
                 not np.isin(actions.symbol[actions.time < time], lapse.missing).any()  # perhaps not yet fitted
-                or any(fault.sensor in sensors and fault.start <= time <= fault.end for fault in faults)
+                or any(fault.sensor in sensors and fault.start <= time <= fault.end for fault in failures)
                 or any(life.context.is_removed(sensor, time) for sensor in sensors)
                 or any(gap.start <= time + routine.span and time <= gap.end for gap in life.context.unwatched)
             )

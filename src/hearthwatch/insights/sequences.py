@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from hearthwatch.insights.base import Insight, Life, Table
-from hearthwatch.insights.telling import MOST_ROWS, check_ranges, dated
+from hearthwatch.insights.options import check_ranges
+from hearthwatch.insights.telling import MOST_ROWS, dated
 from hearthwatch.insights.usable_days import activations, faults, is_usable
 from hearthwatch.methods.sequences import FrequentSequences, Pattern, Search, TooManyPatternsError
 from hearthwatch.methods.sequences_change import Change, find_changes

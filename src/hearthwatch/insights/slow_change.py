@@ -24,6 +24,10 @@ from hearthwatch.timeline.weeks import WATCHED, Weeks, monday_of
 
 Verdict = Literal["changed", "no clear change", "sensor", "not enough to say"]
 INTERVAL = 1.96  # standard errors, for 95%
+_COLUMNS = (
+    *("measure", "verdict", "since", "until", "before", "now"),
+    *("percent_a_year", "low", "high", "weeks", "sensor"),
+)
 
 
 @dataclass(frozen=True)
@@ -142,27 +146,14 @@ def study(life: Life, options: Options) -> Insight:
         summary.append(f"No clear change in: {'; '.join(steady)}.")
     if max(change.weeks for change in judged) < 1.25 * YEAR:
         summary.append("With under 15 months, a season is hard to tell from a change, so only large changes show.")
-    columns = (
-        "measure",
-        "verdict",
-        "since",
-        "until",
-        "before",
-        "now",
-        "percent_a_year",
-        "low",
-        "high",
-        "weeks",
-        "sensor",
-    )
-    rows = [[getattr(change, column) for column in columns] + [change.reason] for change in every]
+    rows = [[getattr(change, column) for column in _COLUMNS] + [change.reason] for change in every]
     weekly: list[list[Cell]] = [
         [weeks[0][0], *(value for week in weeks for value in week[1:])]
         for weeks in zip(*(change.weekly for change in judged), strict=True)
     ]
     names = [name for change in judged for name in (change.measure, f"{change.measure}_trend")]
     tables = [
-        Table("changes", "Each measure, with the 95% interval of its rate", (*columns, "note"), rows),
+        Table("changes", "Each measure, with the 95% interval of its rate", (*_COLUMNS, "note"), rows),
         Table("trend", "Each week, and the trend without the season", ("week", *names), weekly[-MOST_ROWS:]),
     ]
     shown = [change for change in judged if change is judged[0] or change.since]

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from hearthwatch.insights.base import Cell, Chart, Insight, Life, Table
-from hearthwatch.insights.telling import MOST_ROWS, cell, check_ranges
+from hearthwatch.insights.options import check_ranges
+from hearthwatch.insights.telling import MOST_ROWS, cell
 from hearthwatch.model.arrays import Floats
 from hearthwatch.model.clock import date_of
 from hearthwatch.model.errors import NotEnoughError

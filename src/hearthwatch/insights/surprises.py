@@ -1,7 +1,6 @@
 """Actions that Active LeZi did not expect, weighed by how much each matters (Jain, Cook and Jakkula 2006)."""
 
 from dataclasses import dataclass
-from datetime import datetime
 
 import numpy as np
 
@@ -11,13 +10,12 @@ from hearthwatch.insights.actions import (
     DayClock,
     Firing,
     actions_of,
-    counted,
     ordinary_days,
     own_actions,
-    said,
 )
 from hearthwatch.insights.base import Cell, Chart, Insight, Life, Table
-from hearthwatch.insights.telling import MOST_ROWS, check_ranges
+from hearthwatch.insights.options import check_ranges
+from hearthwatch.insights.telling import MOST_ROWS, counted, said
 from hearthwatch.methods import lezi
 from hearthwatch.model.arrays import Floats
 from hearthwatch.model.clock import DAY, date_of
@@ -53,7 +51,7 @@ def study(life: Life, options: Options) -> Insight:
     for n in urgent[:MOST_ROWS].tolist():
         action, before = actions.kinds[actions.symbol[n]], actions.names(actions.symbol[max(0, n - 2) : n].tolist())
         figures = (forecasts.chance[n], *anomalies[:, n], action.criticality, urgency[n])
-        when = datetime.fromtimestamp(actions.time[n], life.context.zone)
+        when = life.local(float(actions.time[n]))
         expected = actions.kinds[forecasts.favourite[n]].name
         rows.append([when, action.name, before, expected, *(float(f"{figure:.3g}") for figure in figures)])
     right = (forecasts.favourite == actions.symbol)[judged].mean()
@@ -63,7 +61,7 @@ def study(life: Life, options: Options) -> Insight:
     ]
     if rows:
         _, name, before_first, usual = rows[0][:4]
-        moment = said(datetime.fromtimestamp(actions.time[urgent[0]], life.context.zone))
+        moment = said(life.local(float(actions.time[urgent[0]])))
         summary += [
             f"The one that stood out most was {name}, at {moment}, after {before_first}. More usual then is {usual}.",
             "Everyone does unexpected things, so this alone is no cause for concern.",

@@ -8,14 +8,15 @@ from typing import NamedTuple
 import numpy as np
 
 from hearthwatch.insights.base import Chart, Insight, Life, Table
-from hearthwatch.insights.telling import MOST_ROWS, cell, check_ranges, dated, listed, of_all
+from hearthwatch.insights.options import check_choices, check_ranges
+from hearthwatch.insights.telling import MOST_ROWS, cell, dated, listed, of_all
 from hearthwatch.insights.usable_days import fault_notes, is_mostly_out, is_ordinary
 from hearthwatch.methods.outliers import MOSTLY_KNOWN, find_outliers
 from hearthwatch.methods.outliers_scores import METHODS
 from hearthwatch.model.alert import Topic
 from hearthwatch.model.arrays import Floats
 from hearthwatch.model.clock import date_of
-from hearthwatch.model.errors import InputError, NotEnoughError
+from hearthwatch.model.errors import NotEnoughError
 from hearthwatch.model.timeline import Day
 from hearthwatch.timeline.measures import MEASURES, SPREADS, to_scale
 
@@ -35,8 +36,7 @@ class Options:
     all_measures: bool = False  # otherwise the headline ones
 
     def __post_init__(self) -> None:
-        if self.method not in ("all", *METHODS):
-            raise InputError(f"The option method must be all or one of {listed(list(METHODS))}, not {self.method!r}.")
+        check_choices(self, method=("all", *METHODS))
         check_ranges(self, days=(1, 730), history_days=(LEAST_HISTORY, 180), neighbours=(3, LEAST_HISTORY - 1))
 
 

@@ -6,14 +6,19 @@ import numpy as np
 
 from hearthwatch.insights.base import Life
 from hearthwatch.insights.telling import dated
+from hearthwatch.methods.periods import Periods
 from hearthwatch.model.arrays import Flags, Floats
-from hearthwatch.model.clock import MINUTE, day_of
+from hearthwatch.model.clock import DAY_CLOSES, MINUTE, day_of, time_at
 from hearthwatch.model.timeline import FAULTS, Day, Span, SpanKind, Status
 from hearthwatch.timeline.care import care_hours, is_during
 from hearthwatch.timeline.columns import ACTIVATION, ROLE, SENSOR, TIME
 from hearthwatch.timeline.days import LONG_OUT
 from hearthwatch.timeline.grid import SLOT
 from hearthwatch.timeline.measures import ROWS
+
+
+def closed_days(life: Life) -> list[Day]:
+    return [day for day in life.days if time_at(day.number, DAY_CLOSES, life.context.zone) <= life.end]
 
 
 def is_ordinary(day: Day) -> bool:
@@ -42,6 +47,16 @@ def activations(life: Life, sensors: Flags) -> Floats:
 def faults(life: Life) -> list[Span]:
     """Each from when it began, which is known only with hindsight."""
     return [span for day in life.days for span in day.spans if span.what in FAULTS]
+
+
+def spans(life: Life, *kinds: SpanKind) -> Periods:
+    return Periods.of((span.start, span.end) for day in life.days for span in day.spans if span.what in kinds)
+
+
+def unwatched(life: Life) -> Periods:
+    """When nothing could be sensed, or when what was sensed may have been a carer."""
+    gaps = [(gap.start, min(gap.end, life.end)) for gap in life.context.unwatched]
+    return spans(life, SpanKind.OUTAGE) | Periods.of([*gaps, *care_hours(life.context, life.start, life.end)])
 
 
 def outings(life: Life) -> list[float]:

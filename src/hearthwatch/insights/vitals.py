@@ -3,13 +3,12 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
 from statistics import median
 from typing import NamedTuple
 
-from hearthwatch.insights.actions import counted
 from hearthwatch.insights.base import Cell, Chart, Insight, Life, Table
-from hearthwatch.insights.telling import MOST_ROWS, cell, check_ranges, dated
+from hearthwatch.insights.options import check_ranges
+from hearthwatch.insights.telling import MOST_ROWS, cell, counted, dated
 from hearthwatch.insights.vital_readings import VitalReading, vital_readings
 from hearthwatch.model.clock import DAY_STARTS, date_of, day_of, time_at
 from hearthwatch.model.errors import NotEnoughError
@@ -127,7 +126,7 @@ def _row(one: VitalSummary, life: Life) -> list[Cell]:
     return [
         *(vital.label, vital.unit, one.count, one.days),
         *(cell(value, vital.digits) for value in (one.usual, one.lowest, one.highest, one.latest)),
-        datetime.fromtimestamp(one.latest_at, life.context.zone) if one.count else None,
+        life.local(one.latest_at) if one.count else None,
         *(float(limit) if math.isfinite(limit) else None for limit in one.limits),
         *(one.below, one.above, one.unconfirmed, one.impossible),
     ]
@@ -136,4 +135,4 @@ def _row(one: VitalSummary, life: Life) -> list[Cell]:
 def _odd_row(one: VitalReading, life: Life) -> list[Cell]:
     vital, past = VITALS[one.kind], "high" if one.side > 0 else "low"
     verdict = "impossible" if one.impossible else f"{past}, unconfirmed" if one.unconfirmed else past
-    return [datetime.fromtimestamp(one.time, life.context.zone), vital.label, cell(one.value), vital.unit, verdict]
+    return [life.local(one.time), vital.label, cell(one.value), vital.unit, verdict]

@@ -10,10 +10,10 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
-from hearthwatch.insights.activity_record import record_of
 from hearthwatch.insights.base import Life
 from hearthwatch.insights.compare_and_count import Block, compare_months
 from hearthwatch.insights.daily_living import living_in
+from hearthwatch.insights.living.record import record_of
 from hearthwatch.insights.slow_change import slow_changes
 from hearthwatch.insights.vital_readings import VitalReading, vital_readings
 from hearthwatch.insights.vitals import VitalSummary, summaries

@@ -2,7 +2,7 @@
 
 from itertools import groupby
 
-from hearthwatch.insights.change_scores import GROUPS
+from hearthwatch.insights.living.change_scores import GROUPS
 from hearthwatch.model.alert import Level
 from hearthwatch.model.clinical import Assessment
 from hearthwatch.model.clock import date_of

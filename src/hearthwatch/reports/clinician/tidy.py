@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from datetime import date
 from typing import NamedTuple
 
-from hearthwatch.insights.change_scores import GROUPS
+from hearthwatch.insights.living.change_scores import GROUPS
 from hearthwatch.model.clock import date_of
 from hearthwatch.model.names import inert
 from hearthwatch.model.vitals import VITALS

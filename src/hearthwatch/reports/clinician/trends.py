@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hearthwatch.insights.activity_record import Record
 from hearthwatch.insights.base import Life
-from hearthwatch.insights.series import Series
+from hearthwatch.insights.living.record import Record
+from hearthwatch.insights.living.series import Series
 from hearthwatch.insights.usable_days import is_mostly_out, is_ordinary
 from hearthwatch.model.arrays import Floats
 from hearthwatch.model.timeline import Status

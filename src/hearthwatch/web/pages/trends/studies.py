@@ -81,7 +81,7 @@ def _activity_panels(one: Studied, period: Period, events: Sequence[Event]) -> l
 
 def _blocks(one: Studied) -> Panel:
     """Each block is named, since on an axis of dates its bars would seem to stand for different months."""
-    from hearthwatch.insights.change_scores import GROUPS
+    from hearthwatch.insights.living.change_scores import GROUPS
 
     table = one.tables["blocks"]
     groups = [GROUPS[group] for group in table.columns[1:]]

@@ -4,13 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hearthwatch.insights.actions import DayClock, counted
+from hearthwatch.insights.actions import DayClock
 from hearthwatch.insights.base import Life
-from hearthwatch.insights.labels import Diary, diary_of
-from hearthwatch.insights.recogniser import classify, middles_of, slices_of
-from hearthwatch.insights.recogniser_model import MOST_LABELS, Known, Recogniser
-from hearthwatch.insights.recogniser_sensors import events_of, heard_in, worth_learning
-from hearthwatch.insights.whereabouts import unwatched
+from hearthwatch.insights.recogniser.labels import Diary, diary_of
+from hearthwatch.insights.recogniser.model import MOST_LABELS, Known, Recogniser
+from hearthwatch.insights.recogniser.recognising import classify, middles_of, slices_of
+from hearthwatch.insights.recogniser.sensors import events_of, heard_in, worth_learning
+from hearthwatch.insights.telling import counted
+from hearthwatch.insights.usable_days import unwatched
 from hearthwatch.methods.forest import Forest, Voter, grow
 from hearthwatch.methods.periods import Periods
 from hearthwatch.methods.slices import REACH, Events, describe

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hearthwatch.insights.activity_rules import by_rules
 from hearthwatch.insights.base import Life
-from hearthwatch.insights.labels import activity_of
-from hearthwatch.insights.recogniser import classify
-from hearthwatch.insights.recogniser_training import Lessons, fit
+from hearthwatch.insights.living.rules import by_rules
+from hearthwatch.insights.recogniser.labels import activity_of
+from hearthwatch.insights.recogniser.recognising import classify
+from hearthwatch.insights.recogniser.training import Lessons, fit
 from hearthwatch.methods.forest import Voter
 from hearthwatch.model.activities import Activity
 from hearthwatch.model.arrays import Floats

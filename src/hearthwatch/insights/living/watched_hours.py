@@ -6,8 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from hearthwatch.insights.base import Life
-from hearthwatch.insights.usable_days import is_ordinary
-from hearthwatch.insights.whereabouts import spans, unwatched
+from hearthwatch.insights.usable_days import is_ordinary, spans, unwatched
 from hearthwatch.methods.periods import Periods
 from hearthwatch.model.arrays import Flags, Floats, Ints
 from hearthwatch.model.clock import DAY, HOUR, time_at

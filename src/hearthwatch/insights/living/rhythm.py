@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from hearthwatch.insights.activity_record import Record
-from hearthwatch.insights.daily_activities import sound_days
-from hearthwatch.insights.series import Group, Series
+from hearthwatch.insights.living.activities import sound_days
+from hearthwatch.insights.living.record import Record
+from hearthwatch.insights.living.series import Group, Series
 from hearthwatch.methods.periods import NEVER
 from hearthwatch.methods.rest_activity import rest_activity, same_state_as_before, sleep_regularity
 from hearthwatch.model.activities import Activity

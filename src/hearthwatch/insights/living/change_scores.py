@@ -6,7 +6,7 @@ from contextlib import suppress
 import numpy as np
 
 from hearthwatch.insights.base import Life
-from hearthwatch.insights.series import Series
+from hearthwatch.insights.living.series import Series
 from hearthwatch.insights.telling import dated
 from hearthwatch.methods.compare_and_count import LEAST_DAYS, Count, compare_and_count
 from hearthwatch.model.arrays import Floats, Ints

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hearthwatch.insights.activity_record import Record
-from hearthwatch.insights.series import Group, Series
+from hearthwatch.insights.living.record import Record
+from hearthwatch.insights.living.series import Group, Series
 from hearthwatch.insights.telling import listed
 from hearthwatch.methods.periods import NEVER
 from hearthwatch.model.activities import Activity

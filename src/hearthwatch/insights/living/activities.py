@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hearthwatch.insights.activity_away import exits_of
-from hearthwatch.insights.activity_record import Record
-from hearthwatch.insights.activity_rules import PLACES
-from hearthwatch.insights.activity_sleep import usual_nights
-from hearthwatch.insights.series import Group, Series
-from hearthwatch.insights.whereabouts import places_of
+from hearthwatch.insights.living.away import exits_of
+from hearthwatch.insights.living.record import Record
+from hearthwatch.insights.living.rules import PLACES
+from hearthwatch.insights.living.series import Group, Series
+from hearthwatch.insights.living.sightings import places_of
+from hearthwatch.insights.living.sleep import usual_nights
 from hearthwatch.methods.periods import Periods
 from hearthwatch.model.activities import Activity
 from hearthwatch.model.arrays import Flags

@@ -6,8 +6,8 @@ import numpy as np
 
 from hearthwatch.insights.actions import DayClock
 from hearthwatch.insights.base import Life
-from hearthwatch.insights.labels import is_mark
-from hearthwatch.insights.recogniser_model import MOST_SENSORS, Known, rooms_of
+from hearthwatch.insights.recogniser.labels import is_mark
+from hearthwatch.insights.recogniser.model import MOST_SENSORS, Known, rooms_of
 from hearthwatch.insights.usable_days import faults
 from hearthwatch.methods.periods import Periods
 from hearthwatch.methods.slices import Events

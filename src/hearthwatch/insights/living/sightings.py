@@ -1,4 +1,4 @@
-"""Where the person was from each sign of life to the next, and when nothing can be said."""
+"""Where in the home the person was, from each sign of life to the next."""
 
 import re
 from dataclasses import dataclass
@@ -8,9 +8,7 @@ import numpy as np
 from hearthwatch.insights.base import Life
 from hearthwatch.methods.periods import NEVER, Periods
 from hearthwatch.model.arrays import Flags, Floats, Ints
-from hearthwatch.model.timeline import SpanKind
 from hearthwatch.timeline import columns as c
-from hearthwatch.timeline.care import care_hours
 from hearthwatch.timeline.stretches import LONGEST_HOLD
 
 DINING = c.OUTSIDE + 1  # a place of its own here; the timeline takes it for a living room
@@ -18,7 +16,7 @@ _DINING = re.compile(r"dining|(dinner|kitchen|breakfast)[ _.-]?table", re.IGNORE
 
 
 @dataclass(frozen=True)
-class Whereabouts:
+class Sightings:
     """One entry for each sign of life. It stands for the time until the next."""
 
     time: Floats
@@ -64,10 +62,10 @@ def places_of(life: Life) -> Ints:
     return np.where(traits[:, c.SENSES] == c.NOTHING, -1, places)
 
 
-def whereabouts_of(life: Life) -> Whereabouts:
+def sightings_of(life: Life) -> Sightings:
     signs, traits = life.signs.compress(life.signs[:, c.ROLE] <= c.RELEASE, axis=0), life.home.traits
     time, sensor = signs[:, c.TIME].copy(), signs[:, c.SENSOR].astype(np.int64)
-    return Whereabouts(
+    return Sightings(
         time,
         np.append(time, life.end)[1:],
         sensor,
@@ -76,13 +74,3 @@ def whereabouts_of(life: Life) -> Whereabouts:
         traits[:, c.ROOM][sensor],
         signs[:, c.ROLE] == c.RELEASE,
     )
-
-
-def spans(life: Life, *kinds: SpanKind) -> Periods:
-    return Periods.of((span.start, span.end) for day in life.days for span in day.spans if span.what in kinds)
-
-
-def unwatched(life: Life) -> Periods:
-    """When nothing could be sensed, or when what was sensed may have been a carer."""
-    gaps = [(gap.start, min(gap.end, life.end)) for gap in life.context.unwatched]
-    return spans(life, SpanKind.OUTAGE) | Periods.of([*gaps, *care_hours(life.context, life.start, life.end)])

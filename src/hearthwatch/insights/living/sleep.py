@@ -3,7 +3,8 @@
 import numpy as np
 
 from hearthwatch.insights.base import Life
-from hearthwatch.insights.whereabouts import Whereabouts, spans
+from hearthwatch.insights.living.sightings import Sightings
+from hearthwatch.insights.usable_days import spans
 from hearthwatch.methods.best_runs import best_runs
 from hearthwatch.methods.periods import Periods
 from hearthwatch.model.arrays import Flags, Floats
@@ -31,14 +32,14 @@ def usual_nights(life: Life) -> Periods:
     return Periods.of((time_at(day, bed, zone), time_at(day, rise, zone)) for day in days) | spans(life, SpanKind.SLEEP)
 
 
-def _in_night_room(where: Whereabouts, by_night: Floats) -> Flags:
+def _in_night_room(where: Sightings, by_night: Floats) -> Flags:
     """Whether it is the room in which most of that fortnight's nights are spent. Some people sleep in a chair."""
     fortnight, rooms = ((where.time - where.time[0]) // (14 * DAY)).astype(np.int64), int(where.room.max()) + 1
     spent = np.bincount(fortnight * rooms + where.room, by_night * where.is_seen, (fortnight[-1] + 1) * rooms)
     return np.asarray(spent.reshape(-1, rooms).argmax(axis=1)[fortnight] == where.room)
 
 
-def _evidence(where: Whereabouts, nights: Periods, on_mat: Flags, has_mat: Flags) -> Floats:
+def _evidence(where: Sightings, nights: Periods, on_mat: Flags, has_mat: Flags) -> Floats:
     """For the time after each sign, how many minutes' worth of sleep it shows, or of waking if below zero."""
     minutes = where.length / MINUTE
     by_night = nights.time_within(where.time, where.until) / MINUTE
@@ -69,7 +70,7 @@ def _from_first(runs: Flags, marked: Flags) -> Flags:
     return np.asarray(np.maximum.accumulate(marked * (steps + 1)) > np.maximum.accumulate(~runs * (steps + 1)))
 
 
-def find_sleep(where: Whereabouts, nights: Periods, elsewhere: Periods) -> tuple[Periods, Periods]:
+def find_sleep(where: Sightings, nights: Periods, elsewhere: Periods) -> tuple[Periods, Periods]:
     """The times asleep, and the trips to the toilet between them. There is none of either during `elsewhere`."""
     mat, middle = where.holds(c.BEDROOM), (where.time + where.until) / 2
     on_mat, has_mat = mat.holds(middle), mat.time_within(middle - DAY / 2, middle + DAY / 2) > 120 * MINUTE

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from hearthwatch.insights.base import Life
+from hearthwatch.insights.living.watched_hours import WatchedHours
 from hearthwatch.insights.usable_days import faults
-from hearthwatch.insights.watched_hours import WatchedHours
 from hearthwatch.model.arrays import Flags, Floats, Ints
 from hearthwatch.model.clock import DAY
 from hearthwatch.model.timeline import ALTERATIONS

@@ -5,7 +5,8 @@ import re
 import numpy as np
 
 from hearthwatch.insights.base import Life
-from hearthwatch.insights.whereabouts import Whereabouts, named, spans
+from hearthwatch.insights.living.sightings import Sightings, named
+from hearthwatch.insights.usable_days import spans
 from hearthwatch.methods.periods import Periods
 from hearthwatch.model.arrays import Flags
 from hearthwatch.model.clock import HOUR, MINUTE
@@ -26,7 +27,7 @@ def exits_of(life: Life) -> Flags:
     return np.asarray(named(life, _ENTRANCE) & (senses == c.MOTION))
 
 
-def _is_flicker(where: Whereabouts) -> Flags:
+def _is_flicker(where: Sightings) -> Flags:
     """Up to three readings of a single motion sensor, with nothing else near them."""
     begins = np.append(True, where.length[:-1] >= ALONE)
     burst = begins.cumsum() - 1
@@ -34,7 +35,7 @@ def _is_flicker(where: Whereabouts) -> Flags:
     return np.asarray((np.bincount(burst, 1 + 3 * others) <= 3)[burst])
 
 
-def _between_exits(life: Life, where: Whereabouts, ignored: Flags) -> Periods:
+def _between_exits(life: Life, where: Sightings, ignored: Flags) -> Periods:
     exits, kept = where.time[exits_of(life)[where.sensor]], np.flatnonzero(~ignored)
     quiet = np.diff(where.time[kept]) >= SHORTEST_ABSENCE * (1 if c.DOOR in where.senses else 3)
     last, following = kept[:-1][quiet], kept[1:][quiet]
@@ -51,7 +52,7 @@ def _between_exits(life: Life, where: Whereabouts, ignored: Flags) -> Periods:
     return Periods.joining(start[out], end[out])
 
 
-def find_absences(life: Life, where: Whereabouts, nights: Periods) -> Periods:
+def find_absences(life: Life, where: Sightings, nights: Periods) -> Periods:
     """Silences that begin and end at an exit, and those of the timeline's outings whose return a door missed."""
     outings = spans(life, SpanKind.OUTING)
     seen_in_hall = np.append(where.place, c.HALL)[where.time.searchsorted(outings.ends)] == c.HALL

@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hearthwatch.insights.activity_away import exits_of, find_absences
-from hearthwatch.insights.activity_sleep import find_sleep, usual_nights
 from hearthwatch.insights.base import Life
-from hearthwatch.insights.whereabouts import DINING, Whereabouts, places_of, unwatched, whereabouts_of
+from hearthwatch.insights.living.away import exits_of, find_absences
+from hearthwatch.insights.living.sightings import DINING, Sightings, places_of, sightings_of
+from hearthwatch.insights.living.sleep import find_sleep, usual_nights
+from hearthwatch.insights.usable_days import unwatched
 from hearthwatch.methods.periods import NEVER, Periods
 from hearthwatch.model.activities import Activity, Bout
 from hearthwatch.model.clock import HOUR, MINUTE
@@ -53,14 +54,14 @@ def not_measurable(life: Life) -> dict[Activity, str]:
     return missing
 
 
-def _stays(where: Whereabouts, stay: _Stay) -> Periods:
+def _stays(where: Sightings, stay: _Stay) -> Periods:
     here = where.place == stay.place
     stayed_on = (where.is_seen | np.append(here[1:], False)) & (where.length <= stay.longest_pause)
     until = np.where(stayed_on, where.until, np.minimum(where.until, where.time + LINGERING))
     return Periods.joining(where.time[here], until[here]) | where.holds(stay.place)
 
 
-def _lying_awake(where: Whereabouts) -> Periods:
+def _lying_awake(where: Sightings) -> Periods:
     """Keeping still in a bedroom. Where the bed has a mat, it alone can tell."""
     if len(mat := where.holds(c.BEDROOM)):
         return mat
@@ -73,7 +74,7 @@ def by_rules(life: Life) -> dict[Activity, Periods]:
     missing = not_measurable(life)
     if len(missing) == len(Activity):
         return {}
-    where, taken, nights = whereabouts_of(life), unwatched(life), usual_nights(life)
+    where, taken, nights = sightings_of(life), unwatched(life), usual_nights(life)
     found = {Activity.AWAY: find_absences(life, where, nights) - taken}
     taken |= found[Activity.AWAY]
     if Activity.SLEEP not in missing:

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from hearthwatch.insights.activity_rules import by_rules, not_measurable
 from hearthwatch.insights.base import Life
+from hearthwatch.insights.living.rules import by_rules, not_measurable
+from hearthwatch.insights.living.watched_hours import WatchedHours, hours_of, left_out_of
+from hearthwatch.insights.living.working_sensors import Working, working_of
 from hearthwatch.insights.usable_days import activations
-from hearthwatch.insights.watched_hours import WatchedHours, hours_of, left_out_of
-from hearthwatch.insights.working_sensors import Working, working_of
 from hearthwatch.methods.periods import NEVER, Periods
 from hearthwatch.model.activities import Activity
 from hearthwatch.model.arrays import Flags, Floats, Ints
@@ -41,7 +41,7 @@ def activities_of(life: Life) -> Activities:
     ruled, missing = by_rules(life), not_measurable(life)
     if MODEL not in life.learnt:
         return Activities(ruled, missing)
-    from hearthwatch.insights.recogniser import recognition
+    from hearthwatch.insights.recogniser.recognising import recognition
 
     try:
         result = recognition(life, life.learnt[MODEL])

@@ -1,15 +1,15 @@
-"""Activities from a recogniser that was trained on one home's own labels. It looks ahead, so it serves no alert."""
+"""Runs a trained recogniser on a life, and says what it cannot tell for want of a sensor."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from hearthwatch.insights.base import Life
-from hearthwatch.insights.labels import NOTHING, activity_of
-from hearthwatch.insights.recogniser_model import Recogniser, load
-from hearthwatch.insights.recogniser_sensors import UNHEARD, Heard, events_of, heard_in, posts_of, vacancies
+from hearthwatch.insights.recogniser.labels import NOTHING, activity_of
+from hearthwatch.insights.recogniser.model import Recogniser, load
+from hearthwatch.insights.recogniser.sensors import UNHEARD, Heard, events_of, heard_in, posts_of, vacancies
 from hearthwatch.insights.telling import listed
-from hearthwatch.insights.whereabouts import unwatched
+from hearthwatch.insights.usable_days import unwatched
 from hearthwatch.methods.forest import Voter
 from hearthwatch.methods.periods import NEVER, Periods
 from hearthwatch.methods.slices import Events, cut, describe
@@ -18,8 +18,6 @@ from hearthwatch.model.arrays import Floats, Ints
 from hearthwatch.model.clock import DAY
 from hearthwatch.model.errors import NotEnoughError
 from hearthwatch.model.guess import sensor_key
-
-__all__ = ["Recognised", "activity_of", "recognise", "recognition"]
 
 _RETRAIN = "Label some days again, and run `hearthwatch train activities`."
 
