@@ -1,4 +1,4 @@
-"""The people whom `hearthwatch demo` shows."""
+"""The people whom `hearthwatch demo --report` shows. `present` has those of the live demo."""
 
 import polars as pl
 

@@ -4,29 +4,21 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
-from hearthwatch.methods.usage import find_uses
+from hearthwatch.methods.periods import Periods
+from hearthwatch.model.arrays import Floats
 from hearthwatch.model.clock import HOUR, MINUTE, hour_of
 from hearthwatch.simulate.clock import Clock
 from hearthwatch.simulate.home import LIT_ROOMS
 from hearthwatch.simulate.routine import Diary, Run
 from hearthwatch.simulate.story import Episode
 
-Times = NDArray[np.float64]
-
 _LINGERS = 2 * MINUTE  # a light, after they leave its room
 
 
-def spans_of(runs: Sequence[Run], thing: str) -> Times:
-    """The start and end of each time that it was on, in whole seconds and without overlaps."""
-    own = np.floor([run[1:] for run in runs if run.thing == thing and run.end >= run.start + 1]).reshape(-1, 2)
-    order = own.T.ravel().argsort(kind="stable")
-    return find_uses(own.T.ravel()[order], np.repeat([1, -1], len(own))[order].cumsum() > 0, pause=1)
-
-
-def outside(at: Times, spans: Times) -> Times:
-    return np.asarray(at[spans.ravel().searchsorted(at, "right") % 2 == 0])
+def periods_on(runs: Sequence[Run], thing: str) -> Periods:
+    """In whole seconds."""
+    return Periods.of((run.start // 1, run.end // 1) for run in runs if run.thing == thing and run.end >= run.start + 1)
 
 
 def lights(diary: Diary, clock: Clock, episodes: Sequence[Episode], rng: np.random.Generator) -> Iterator[Run]:
@@ -41,24 +33,24 @@ def lights(diary: Diary, clock: Clock, episodes: Sequence[Episode], rng: np.rand
             yield from (Run(f"{room} light", visit.start - MINUTE, following.end) for room in forgotten)
 
 
-def power(spans: Times, clock: Clock, rng: np.random.Generator) -> pl.DataFrame:
+def power(on: Periods, clock: Clock, rng: np.random.Generator) -> pl.DataFrame:
     """Watts, at each change and every half hour. It heats up, and then its thermostat cycles."""
     heating = [np.zeros((0, 2))]
-    for start, end in spans.tolist():
+    for start, end in on.pairs():
         cycle = rng.uniform(60, 300)
         ons = np.append(start, np.arange(start + rng.uniform(3, 8) * MINUTE, end, cycle)).round()
         offs = np.append(ons[1:] - round(0.6 * cycle), end).clip(ons + 1)
         heating.append(np.column_stack((ons, offs))[ons < end - 1])
-    return _metered(np.concatenate(heating), np.arange(clock.start, clock.end, HOUR / 2), 1800, 2.5, rng)
+    return _metered(Periods(*np.concatenate(heating).T), np.arange(clock.start, clock.end, HOUR / 2), 1800, 2.5, rng)
 
 
-def flow(spans: Times, rng: np.random.Generator) -> pl.DataFrame:
+def flow(on: Periods, rng: np.random.Generator) -> pl.DataFrame:
     """Litres a minute, every 20 s while it runs, and 0 once when it stops."""
-    ticks = np.concatenate([np.empty(0), *(np.arange(start, end, 20) for start, end in spans.tolist())])
-    return _metered(spans, ticks, 7, 0, rng)
+    ticks = np.concatenate([np.empty(0), *(np.arange(start, end, 20) for start, end in on.pairs())])
+    return _metered(on, ticks, 7, 0, rng)
 
 
-def _metered(spans: Times, ticks: Times, busy: float, idle: float, rng: np.random.Generator) -> pl.DataFrame:
-    at = np.union1d(spans.ravel(), ticks)
-    levels = np.where(spans.ravel().searchsorted(at, "right") % 2, busy, idle) * rng.uniform(0.9, 1.1, len(at))
+def _metered(on: Periods, ticks: Floats, busy: float, idle: float, rng: np.random.Generator) -> pl.DataFrame:
+    at = np.unique(np.concatenate((on.starts, on.ends, ticks)))
+    levels = np.where(on.holds(at), busy, idle) * rng.uniform(0.9, 1.1, len(at))
     return pl.DataFrame({"at": at, "value": levels.round(1)}).cast({"value": pl.String})

@@ -9,12 +9,12 @@ import polars as pl
 
 from hearthwatch.methods import lines
 from hearthwatch.methods.geo import unproject
+from hearthwatch.methods.periods import Periods
 from hearthwatch.model.arrays import Flags, Floats
 from hearthwatch.model.clock import DAY, HOUR, MINUTE
 from hearthwatch.simulate.clock import Clock
 from hearthwatch.simulate.errands import Errand, Journey, Walker
 from hearthwatch.simulate.home import Phone
-from hearthwatch.simulate.metering import outside
 from hearthwatch.simulate.routine import Diary
 from hearthwatch.simulate.story import ABSENCES, PHONE_TROUBLES, Episode
 from hearthwatch.simulate.town import centre_for
@@ -64,7 +64,7 @@ def fixes(
     at = _moments(times, points, phone, clock, rng)
     for episode in episodes:
         if episode.what in ("flat phone", "silent phone", "outage"):
-            at = outside(at, np.array([episode.start, episode.end]))
+            at = at[(at < episode.start) | (at >= episode.end)]
     true = lines.at(points, times, at)
     resting: Flags = (lines.at(points, times, at + 1) == true).all(axis=1)
     spread = phone.noise_m * np.where(resting, _INDOORS, 1) * rng.lognormal(0, 0.25, len(at))
@@ -84,9 +84,10 @@ def _moments(times: Floats, points: Floats, phone: Phone, clock: Clock, rng: np.
     due = np.arange(len(often)) % max(round(_AT_REST_EVERY_S / phone.every_s), 1) == 0
     at: Floats = often[moving | due]
     at = np.floor(at + rng.uniform(0, phone.every_s / 5, len(at)))
+    gaps = []
     for start in rng.uniform(clock.start, clock.end, rng.poisson(phone.gaps * (clock.end - clock.start) / DAY)):
-        at = outside(at, np.array([start, start + rng.uniform(3, 25) * MINUTE]))
-    return at
+        gaps.append((start, start + rng.uniform(3, 25) * MINUTE))
+    return at[~Periods.of(gaps).holds(at)]
 
 
 def _wander(at: Floats, rng: np.random.Generator) -> Floats:

@@ -4,18 +4,17 @@ from collections.abc import Sequence
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
+from hearthwatch.methods.periods import Periods
+from hearthwatch.model.arrays import Floats
 from hearthwatch.model.clock import DAY, HOUR, MINUTE
 from hearthwatch.model.sensor import Kind
 from hearthwatch.simulate.clock import Clock
 from hearthwatch.simulate.events import MOTION_REST_S
 from hearthwatch.simulate.home import Fitting, Home
-from hearthwatch.simulate.metering import flow, outside, power, spans_of
+from hearthwatch.simulate.metering import flow, periods_on, power
 from hearthwatch.simulate.routine import Run
 from hearthwatch.simulate.story import Episode
-
-Times = NDArray[np.float64]
 
 _SECONDS_ON = {Kind.MOTION: 20, Kind.LIGHT: 5 * HOUR, Kind.PLUG: 12 * MINUTE, Kind.APPLIANCE: 2 * MINUTE}
 _SECONDS_OPEN = 4
@@ -33,7 +32,7 @@ def sense(
     times = {source: np.sort(group["at"].to_numpy()) for (source,), group in events.group_by("source")}
     frames = []
     for fitting in home.fittings:
-        held = spans_of(runs, fitting.watches)
+        held = periods_on(runs, fitting.watches)
         if fitting.kind is Kind.TEMPERATURE:
             readings = _temperatures(clock, rng)
         elif fitting.kind in (Kind.HOB, Kind.TAP):
@@ -43,7 +42,8 @@ def sense(
         else:
             at = times.get(fitting.watches, np.empty(0)) if fitting.watches else _automatic(fitting, clock, rng)
             at = _rested(at[rng.random(len(at)) < fitting.sees], fitting)
-            brief = _switch(fitting, home, outside(outside(at, held), held - _SECONDS_OPEN - 1))
+            is_brief = ~(held.holds(at) | held.holds(at + _SECONDS_OPEN + 1))
+            brief = _switch(fitting, home, at[is_brief])
             readings = pl.concat([brief, _held(fitting, home, held)])
         for episode in episodes:
             if episode.sensor == fitting.name:
@@ -53,7 +53,7 @@ def sense(
     return pl.concat(frames)
 
 
-def _rested(at: Times, fitting: Fitting) -> Times:
+def _rested(at: Floats, fitting: Fitting) -> Floats:
     """Drop the events that come while the sensor is still on, or resting, after the last that it reported."""
     rest = MOTION_REST_S if fitting.kind is Kind.MOTION else _SECONDS_ON.get(fitting.kind, _SECONDS_OPEN) + 1
     kept, ready = [], -np.inf
@@ -64,7 +64,7 @@ def _rested(at: Times, fitting: Fitting) -> Times:
     return np.array(kept, dtype=np.float64)
 
 
-def _automatic(fitting: Fitting, clock: Clock, rng: np.random.Generator) -> Times:
+def _automatic(fitting: Fitting, clock: Clock, rng: np.random.Generator) -> Floats:
     if fitting.kind is Kind.LIGHT:
         return np.array([clock.at(day, 18) for day in range(clock.days)])
     cycles = np.arange(clock.start, clock.end, 95 * MINUTE)
@@ -77,7 +77,7 @@ def _temperatures(clock: Clock, rng: np.random.Generator) -> pl.DataFrame:
     return pl.DataFrame({"at": at, "value": celsius.round(1)}).cast({"value": pl.String})
 
 
-def _saying(at: Times, value: str | None) -> pl.DataFrame:
+def _saying(at: Floats, value: str | None) -> pl.DataFrame:
     return pl.DataFrame({"at": at}).with_columns(value=pl.lit(value, pl.String))
 
 
@@ -85,18 +85,18 @@ def _words(fitting: Fitting) -> tuple[str, str]:
     return ("ON", "OFF") if fitting.kind in _SECONDS_ON else ("OPEN", "CLOSED")
 
 
-def _switch(fitting: Fitting, home: Home, at: Times, seconds_on: float | None = None) -> pl.DataFrame:
+def _switch(fitting: Fitting, home: Home, at: Floats, seconds_on: float | None = None) -> pl.DataFrame:
     if not home.off_readings:
         return _saying(at, None)
     on, off = _words(fitting)
     return pl.concat([_saying(at, on), _saying(at + (seconds_on or _SECONDS_ON.get(fitting.kind, _SECONDS_OPEN)), off)])
 
 
-def _held(fitting: Fitting, home: Home, spans: Times) -> pl.DataFrame:
+def _held(fitting: Fitting, home: Home, held: Periods) -> pl.DataFrame:
     """A light always says when it goes off."""
     if not (home.off_readings or fitting.kind is Kind.LIGHT):
-        return _saying(spans[:, 0], None)
-    return pl.concat(_saying(spans[:, end], word) for end, word in enumerate(_words(fitting)))
+        return _saying(held.starts, None)
+    return pl.concat(map(_saying, (held.starts, held.ends), _words(fitting)))
 
 
 def _failing(fitting: Fitting, home: Home, episode: Episode, rng: np.random.Generator) -> pl.DataFrame:

@@ -84,7 +84,7 @@ def simulate(
 
     daily_forms = list(forms(clock, episodes, rng))
     diary = (CareRoutine if home.daily_care else Routine)(clock, home, choices).live(daily_forms)
-    episodes = [_trip(one, diary, clock) if one.what == "fall" else lapse(one, diary, choices) for one in episodes]
+    episodes = [_put_off(one, diary, clock) if one.what == "fall" else lapse(one, diary, choices) for one in episodes]
     episodes = [on_an_outing(episode, diary) for episode in episodes]
     readings = _indoors(diary, home, clock, episodes, rng, choices)
     # What they carry has chances of its own, so that the home's readings are the same with and without it.
@@ -165,8 +165,8 @@ def _stopped(runs: Sequence[Run], episode: Episode) -> list[Run]:
     return before + [run for run in runs if run.start > episode.end]
 
 
-def _trip(fall: Episode, diary: Diary, clock: Clock) -> Episode:
-    """Put a fall off until the person is next on their feet, in the kitchen or the bathroom."""
+def _put_off(fall: Episode, diary: Diary, clock: Clock) -> Episode:
+    """A fall waits until the person is next on their feet, in the kitchen or the bathroom."""
     chances = (visit.start + MINUTE / 2 for visit in diary.visits if visit.room in ("Kitchen", "Bathroom"))
     start = next((at for at in chances if fall.start <= at < clock.end), fall.start)
     return replace(fall, start=start, end=min(start + fall.end - fall.start, clock.end))
