@@ -16,7 +16,7 @@ from hearthwatch.detectors import NOT_NEEDED_FOR_DAYS
 from hearthwatch.insights.life import life_of
 from hearthwatch.methods import outliers_scores
 from hearthwatch.methods.drift import slope_of
-from hearthwatch.methods.sequences_change import chance_of
+from hearthwatch.methods.sequences_change import fisher_p_value
 from hearthwatch.reports import write_alerts, write_days
 from hearthwatch.simulate import Home, Phone, Story, simulate
 
@@ -77,4 +77,4 @@ def test_the_short_statistics_agree_with_the_libraries(seed):
     assert outliers_scores.dbscan(known, new, 5).scores == pytest.approx(nearest / radius)
     assert slope_of(known[:, 0]) == pytest.approx(theilslopes(known[:, 0]).slope)
     here, there = rng.integers(0, 20, 2).tolist()
-    assert chance_of(here, there, 20, 28) == pytest.approx(hypergeom.sf(here - 1, 48, here + there, 20))
+    assert fisher_p_value(here, there, 20, 28) == pytest.approx(hypergeom.sf(here - 1, 48, here + there, 20))

@@ -35,7 +35,7 @@ def test_one_person_is_not_enough():
 
 
 def test_the_length_of_the_profile_is_checked():
-    with pytest.raises(InputError, match="from 7 to 84"):
+    with pytest.raises(InputError, match="between 7 and 84"):
         identify([], profile_days=0)
 
 

@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 
 from hearthwatch.methods.identification import by_nearest_profile, by_trees
-from hearthwatch.methods.profiles import ADDITIVE, BACK_OFF, Events, bags_of, distance
+from hearthwatch.methods.profiles import ADDITIVE, BACK_OFF, DaySequence, bags_of, distance
 
 
 def days_of(rng, count, shares, pace=60.0):
     events = [1 + rng.choice(len(shares), 150, p=shares) for _ in range(count)]
-    return [Events(event, rng.exponential(pace, len(event)).cumsum()) for event in events]
+    return [DaySequence(event, rng.exponential(pace, len(event)).cumsum()) for event in events]
 
 
 @pytest.mark.parametrize("smoothing", [ADDITIVE, BACK_OFF])

@@ -10,7 +10,7 @@ from hearthwatch.insights.base import Cell, Chart, Insight, Life, Table
 from hearthwatch.insights.options import check_ranges
 from hearthwatch.insights.profile_days import covered_days
 from hearthwatch.methods.identification import by_nearest_profile, by_trees
-from hearthwatch.methods.profiles import Events
+from hearthwatch.methods.profiles import DaySequence
 from hearthwatch.model.arrays import Flags, Ints
 from hearthwatch.model.errors import NotEnoughError
 
@@ -26,13 +26,13 @@ class Options:
 
 
 class Trial(NamedTuple):
-    known: list[Events]
+    known: list[DaySequence]
     people: Ints
-    unknown: list[Events]
+    unknown: list[DaySequence]
     truth: Ints
 
 
-def trial_of(days: Sequence[Sequence[Events]], profile_days: int) -> Trial:
+def trial_of(days: Sequence[Sequence[DaySequence]], profile_days: int) -> Trial:
     """Each person's first days are known, and the rest are not."""
     known, unknown = [theirs[:profile_days] for theirs in days], [theirs[profile_days:] for theirs in days]
     people, truth = (np.repeat(np.arange(len(days)), [len(theirs) for theirs in part]) for part in (known, unknown))

@@ -9,7 +9,7 @@ import numpy as np
 from hearthwatch.insights.base import Life
 from hearthwatch.insights.usable_days import closed_days
 from hearthwatch.methods.permutation import LEAST_EFFECT, compare, windows
-from hearthwatch.methods.profiles import OPENING_EVENTS, Events, bags_of, day_sequences
+from hearthwatch.methods.profiles import OPENING_EVENTS, DaySequence, bags_of, day_sequences
 from hearthwatch.model.arrays import Ints
 from hearthwatch.model.clock import DAY_STARTS, date_of, time_at
 from hearthwatch.model.timeline import Status
@@ -18,7 +18,7 @@ from hearthwatch.timeline.columns import ACTIVATION, ROLE, SENSOR, TIME
 
 class CoveredDays(NamedTuple):
     numbers: list[int]
-    sequences: list[Events]
+    sequences: list[DaySequence]
 
     def date(self, day: int) -> date:
         return date_of(self.numbers[day])

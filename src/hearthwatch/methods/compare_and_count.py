@@ -84,6 +84,11 @@ def compare_and_count(months: Sequence[Floats]) -> Count:
     The paper does not say whether its counter adds statistics or significant pairs, so both are given. It takes days
     to be independent, which they are not. So each pair is also tested on what is new in each day: its measures less
     the part that is carried over from the day before, as estimated within the months.
+
+    >>> rng = np.random.default_rng(0)
+    >>> count = compare_and_count([rng.normal(mean, 1, (30, 2)) for mean in (0, 0, 3)])
+    >>> len(count.pairs), count.plain, count.allowing
+    (3, 2, 2)
     """
     whole = {n: month[np.isfinite(month).all(axis=1)] for n, month in enumerate(months)}
     whole = {n: month for n, month in whole.items() if len(month) >= LEAST_DAYS}

@@ -28,7 +28,7 @@ def is_interpreting() -> bool:
 
 
 def before_compiling(tell: Callable[[], None]) -> None:
-    """It is called once, and only if some loop is not in Numba's cache."""
+    """`tell` is called once, and only if some loop is not in Numba's cache."""
     _listeners[:] = [tell]
 
 
@@ -37,7 +37,7 @@ def compiled(function: Function) -> Function:
 
 
 def compiled_in_place(function: Function) -> Function:
-    """For one that makes no array. It counts no references either, which can cost more than its work."""
+    """For a function that makes no array. It counts no references either, which can cost more than its work."""
     return _compiled(function, _nrt=False, forceinline=True)
 
 

@@ -1,7 +1,7 @@
-"""Where a trip is going, by Williams's LSTM.
+"""Where a trip is going, by the LSTM of Williams, Ware and Müller (2018), section 3.3.
 
-The paper's 10 steps are consecutive points of a category's master, and its classes are the categories. Here the steps
-are spread over the whole trip so far, so that they show origin and direction whatever the rate of fixes, and the
+Departures: its 10 steps are consecutive points of a category's master, and its classes are the categories. Here the
+steps are spread over the whole trip so far, so that they show origin and direction whatever the rate of fixes, and the
 classes are the places, with one more for somewhere else.
 """
 
@@ -66,10 +66,10 @@ def _flat(points: Floats, centre: Floats) -> Floats:
 def _features(steps: Floats) -> Floats:
     """Each step's position, its offset from the first and its offset from the one before."""
     offsets = (steps, steps - steps[:, :1], 5 * np.diff(steps, axis=1, prepend=steps[:, :1]))
-    return np.concatenate([_drawn_in(offset) for offset in offsets], axis=-1)
+    return np.concatenate([_shrunk(offset) for offset in offsets], axis=-1)
 
 
-def _drawn_in(offsets: Floats) -> Floats:
+def _shrunk(offsets: Floats) -> Floats:
     """Long offsets shrink to their logarithm, so that one far journey does not squeeze all walks into a dot."""
     length = np.maximum(np.linalg.norm(offsets, axis=-1, keepdims=True), 1e-9)
     return np.asarray(offsets * np.arcsinh(length / _NEAR_M) / length)

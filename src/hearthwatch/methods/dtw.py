@@ -1,4 +1,4 @@
-"""Dynamic time warping within a band."""
+"""Dynamic time warping within a band, as Ferreira (2013) describes it."""
 
 import numpy as np
 

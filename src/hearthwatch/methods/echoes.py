@@ -12,7 +12,9 @@ from hearthwatch.model.arrays import Floats, Ints
 from hearthwatch.model.fixes import ACCURACY, FIX_COLUMNS, FIX_TIME, LAT, LON
 
 LATEST, NUMBERS = range(2)  # the memory's rows
-PAUSE, WAS_SECOND, EVIDENCE, PASSED = range(4)  # the pause is the time before the latest fix
+# In the row of numbers: the time before the latest fix, whether that fix was the second of a pair, how sure it is that
+# there are two sources, and how many echoes were let through before it was sure.
+PAUSE, WAS_SECOND, EVIDENCE, PASSED = range(4)
 LONGEST_LAG, LAG_SHARE = 30.0, 0.45  # of the second fix in a pair: seconds, and a share of the pause before the pair
 BESIDE_M, DRIVING = 100.0, 30.0  # metres, and metres a second
 # One phone that reports every few seconds also gives pairs, for some minutes. Pairs that are far apart say more.

@@ -1,7 +1,7 @@
 """Which fixes to believe, decided one at a time and from earlier fixes only.
 
 A fix that the recent speed explains is believed at once. One that jumps is held until the next one sides with it or
-with the track. One that no vehicle could have reached is a ghost, and so are its repeats.
+with the track. One that no vehicle could have reached is a ghost, and so are its repeats. Our own design.
 """
 
 import math
@@ -68,7 +68,7 @@ def clean(spots: Floats, memory: Floats) -> tuple[Ints, Floats, Floats, tuple[in
             jump, took = apart(spot, last), spot[AT] - last[AT]
             pace = max(1.5 * numbers[PACE], WALKING * (numbers[PACE] > AMBLING))
             is_jump = jump > _slack(spot, last) + pace * min(took, PACE_LASTS)
-            is_repeat = is_jump and (_haunts(spot, memory[GHOST]) or _haunts(spot, memory[OTHER_GHOST]))
+            is_repeat = is_jump and (_repeats_ghost(spot, memory[GHOST]) or _repeats_ghost(spot, memory[OTHER_GHOST]))
             if is_jump and not is_repeat and _can_reach(last, spot, numbers[PACE]):
                 held[:], held_row = spot, row
             elif not is_jump or _is_real_after_all(spot, memory):
@@ -145,8 +145,8 @@ def _believe(spot: Floats, memory: Floats) -> None:
 
 
 @compiled
-def _haunts(spot: Floats, ghost: Floats) -> bool:
-    """Whether it repeats a ghost, which the mere passing of time would bring within reach."""
+def _repeats_ghost(spot: Floats, ghost: Floats) -> bool:
+    """The mere passing of time would bring a ghost within reach, so its place is remembered."""
     return bool(spot[AT] - ghost[AT] <= GHOST_LASTS and apart(spot, ghost) <= GHOST_M + 2 * spot[ERROR])
 
 
@@ -154,7 +154,7 @@ def _haunts(spot: Floats, ghost: Floats) -> bool:
 def _is_real_after_all(spot: Floats, memory: Floats) -> bool:
     """Notes a ghost, and says whether it was the track that was wrong, as when a phone repeats a stale position."""
     last, began, numbers = memory[LAST], memory[GHOST_BEGAN], memory[NUMBERS]
-    if not _haunts(spot, memory[GHOST]):
+    if not _repeats_ghost(spot, memory[GHOST]):
         memory[OTHER_GHOST], numbers[GHOSTS] = memory[GHOST], 0
     if numbers[GHOSTS] == 0:
         began[:] = spot

@@ -1,4 +1,4 @@
-"""Each hour's count against the usual counts of the hours around it."""
+"""Each hour's count against the usual counts of the hours around it (Ferreira 2013)."""
 
 from typing import NamedTuple
 

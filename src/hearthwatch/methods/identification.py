@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hearthwatch.methods.profiles import ADDITIVE, PAUSE, Events, Profile, Smoothing, bags_of
+from hearthwatch.methods.profiles import ADDITIVE, PAUSE, DaySequence, Profile, Smoothing, bags_of
 from hearthwatch.model.arrays import Floats, Ints
 
 BEST_FEATURES = ("pairs", "hours", "gaps")
@@ -14,13 +14,13 @@ GAPS = np.array([2, 4, 8, 16, 32, 60, 64, 75, 120, 240, 480, 900, 3600])  # seco
 
 
 def by_nearest_profile(
-    known: Sequence[Events], people: Ints, unknown: Sequence[Events], smoothing: Smoothing = ADDITIVE
+    known: Sequence[DaySequence], people: Ints, unknown: Sequence[DaySequence], smoothing: Smoothing = ADDITIVE
 ) -> Ints:
     """For each unknown day, the person whose profile of known days is nearest, as in the talk.
 
     `people` says whose each known day is. Only the smoothing is ours.
 
-    >>> days = [Events(np.array(day), np.arange(4.0)) for day in ([1, 2, 3, 1], [1, 3, 2, 1], [3, 2, 1, 3])]
+    >>> days = [DaySequence(np.array(day), np.arange(4.0)) for day in ([1, 2, 3, 1], [1, 3, 2, 1], [3, 2, 1, 3])]
     >>> by_nearest_profile(days[:2], np.array([0, 1]), days[2:]).tolist()
     [1]
     """
@@ -33,13 +33,13 @@ def by_nearest_profile(
 
 
 def by_trees(
-    known: Sequence[Events], people: Ints, unknown: Sequence[Events], features: Sequence[str] = BEST_FEATURES
+    known: Sequence[DaySequence], people: Ints, unknown: Sequence[DaySequence], features: Sequence[str] = BEST_FEATURES
 ) -> Ints:
     """For each unknown day, the person that extremely randomised trees choose. The talk has nothing like it.
 
     Beside the order of events, the `features` say when they happened and how long each step took.
 
-    >>> days = [Events(np.array([1, 2, 1]), np.arange(3.0) * pace) for pace in (5, 6, 100, 110, 105)]
+    >>> days = [DaySequence(np.array([1, 2, 1]), np.arange(3.0) * pace) for pace in (5, 6, 100, 110, 105)]
     >>> by_trees(days[:4], np.array([0, 0, 1, 1]), days[4:]).tolist()
     [1]
     """
@@ -67,18 +67,18 @@ def _shares(table: Ints) -> Floats:
     return np.append(table / table.sum(axis=1, keepdims=True).clip(1), table / max(table.sum(), 1))
 
 
-def _pairs(day: Events, kinds: int) -> Floats:
+def _pairs(day: DaySequence, kinds: int) -> Floats:
     table = _crossed(day.event[:-1], day.event[1:], kinds, kinds)
     return np.concatenate((_shares(table), table.sum(axis=1), table.sum(axis=1) / len(day.event)))
 
 
-def _hours(day: Events, kinds: int) -> Floats:
+def _hours(day: DaySequence, kinds: int) -> Floats:
     hour = ((day.time - day.dawn) // 3600).astype(np.int64) % 24
     by_event = _crossed(day.event, hour // 3, kinds, 8)
     return np.concatenate((by_event.ravel(), np.bincount(hour, minlength=24), day.time[[0, -1]] - day.dawn))
 
 
-def _gaps(day: Events, kinds: int) -> Floats:
+def _gaps(day: DaySequence, kinds: int) -> Floats:
     """How soon each event follows the one before, and its own last time."""
     order = day.event.argsort(kind="stable")
     again = np.diff(day.event[order]) == 0

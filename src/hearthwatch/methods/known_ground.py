@@ -73,6 +73,16 @@ class Match(NamedTuple):
 
 @dataclass(slots=True)
 class KnownGround:
+    """Learns whole trips, and says where positions lie against them.
+
+    >>> trip = np.column_stack((30.0 * np.arange(20), 54 + 0.0003 * np.arange(20), np.full(20, 2.0)))  # a walk north
+    >>> ground = KnownGround()
+    >>> ground.learn(trip).trips, ground.learn(trip).trips
+    (1, 2)
+    >>> ground.locate(np.array([54.003, 54.003]), np.array([2.0, 2.01])).off_m.round(-1).tolist()
+    [0.0, 610.0]
+    """
+
     routes: list[Route] = field(default_factory=list)
     founded: int = 0
 
@@ -157,8 +167,8 @@ def _course_of(strands: tuple[Strand, ...]) -> Course:
     return Course(samples(unpacked(strands)))
 
 
-def _share(found: str) -> float:
-    return found.count("1") / len(found)
+def _share(chain: str) -> float:
+    return chain.count("1") / len(chain)
 
 
 def _overlap(one: Edges, other: Edges) -> bool:

@@ -44,6 +44,11 @@ def logits(weights: Weights, sequences: Any, xp: Any = np) -> Any:
 
 
 def chances(weights: Weights, sequences: Floats) -> Floats:
+    """The probability of each class, in a row for each sequence.
+
+    >>> chances(initial(2, 4, np.random.default_rng(0)), np.zeros((1, STEPS, 2))).tolist()
+    [[0.25, 0.25, 0.25, 0.25]]
+    """
     scores = logits(weights, sequences)
     odds: Floats = np.exp(scores - scores.max(axis=1, keepdims=True))
     odds /= odds.sum(axis=1, keepdims=True)

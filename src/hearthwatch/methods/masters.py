@@ -1,4 +1,8 @@
-"""Category masters as they are kept, and their edges as they are searched."""
+"""Category masters as they are kept, and their edges as they are searched.
+
+A master, in Williams, Ware and Müller (2018), section 3.3, is the line that stands for a category of trips.
+Departure: theirs holds every point. Ours is simplified, and kept as encoded polylines.
+"""
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property

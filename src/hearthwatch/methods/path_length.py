@@ -1,4 +1,4 @@
-"""The length of a noisy path."""
+"""The length of a noisy path, by smoothing it and then keeping only the corners that its errors cannot explain."""
 
 import math
 

@@ -11,7 +11,11 @@ _BITS, _MORE, _OFFSET = 5, 0x20, 63
 
 
 def encode(line: Floats) -> str:
-    """`line` has a row of latitude and longitude for each point."""
+    """`line` has a row of latitude and longitude for each point.
+
+    >>> encode(np.array([[38.5, -120.2], [40.7, -120.95]]))
+    '_p~iF~ps|U_ulLnnqC'
+    """
     steps: Ints = np.diff(np.rint(line * PER_DEGREE), axis=0, prepend=0).astype(np.int64).ravel()
     letters = bytearray()
     for number in ((steps << 1) ^ (steps >> 63)).tolist():

@@ -20,7 +20,7 @@ OPENING_EVENTS, OPENS_WITHIN = 5, 8 * 3600.0
 SHORTEST, LONGEST = 2, 6  # n-grams
 
 
-class Events(NamedTuple):
+class DaySequence(NamedTuple):
     """One day's sequence."""
 
     event: Ints
@@ -28,7 +28,7 @@ class Events(NamedTuple):
     dawn: float = 0.0
 
 
-def day_sequences(time: Floats, sensor: Ints, dawns: Floats) -> list[Events]:
+def day_sequences(time: Floats, sensor: Ints, dawns: Floats) -> list[DaySequence]:
     """Cuts activations, in time order, into one sequence for each of `dawns` but the last.
 
     As in the talk, a day begins with the first five activations after its dawn, which is 04:00, and 15 minutes without
@@ -54,7 +54,7 @@ def day_sequences(time: Floats, sensor: Ints, dawns: Floats) -> list[Events]:
         # A pause at either edge lies between days.
         first += first < end and event[first] == PAUSE
         end -= first < end and event[end - 1] == PAUSE
-        days.append(Events(event[first:end], when[first:end], dawn))
+        days.append(DaySequence(event[first:end], when[first:end], dawn))
     return days
 
 

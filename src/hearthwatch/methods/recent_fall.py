@@ -1,4 +1,4 @@
-"""Whether the last weeks of a daily series lie below the weeks before them."""
+"""Whether the last weeks of a daily series lie below the weeks before them. Our own design."""
 
 import math
 

@@ -1,4 +1,4 @@
-"""The rest-activity rhythm, without assuming its shape."""
+"""The rest-activity rhythm, without assuming its shape (Van Someren et al. 1999)."""
 
 from typing import NamedTuple
 

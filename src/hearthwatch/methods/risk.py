@@ -142,12 +142,8 @@ class Spell:
         far = 0.15 + 0.85 * ramp(setting.from_home_m, NEAR_HOME_M, FAR_FROM_HOME_M)
         far *= 1 - 0.4 * ramp(stride.homeward, 0, HOMEWARD)
         far *= 0.7 if self.is_afar and self.is_usual_district else 1
-        return {
-            Concern.AFAR if self.is_afar and not self.is_usual_district else Concern.ASTRAY: setting.pressure
-            * strange
-            * far,
-            Concern.NIGHT: night,
-        }
+        concern = Concern.AFAR if self.is_afar and not self.is_usual_district else Concern.ASTRAY
+        return {concern: setting.pressure * strange * far, Concern.NIGHT: night}
 
     def _resting(self, setting: Setting) -> Rates:
         """On any ground. Arriving somewhere does not end a walk that left home in the night."""

@@ -47,6 +47,15 @@ def outline(fixes: Floats, count: int) -> Floats:
 
 
 class RouteMatcher:
+    """Foretells the end of a trip from its first fixes.
+
+    >>> steps = np.arange(20)
+    >>> north, east = (np.column_stack((30.0 * steps, a * steps, b * steps)) for a, b in ((3e-4, 0), (0, 3e-4)))
+    >>> matcher = RouteMatcher([Past(north, 0, 1), Past(east, 0, 2)], np.array([[0, 0], north[-1, 1:], east[-1, 1:]]))
+    >>> int(matcher.chances(east[:6]).argmax())
+    2
+    """
+
     def __init__(self, trips: Sequence[Past], places: Floats) -> None:
         """`places` has a row of latitude and longitude for each. There must be at least one trip."""
         sampled = [samples(stretches(trip.fixes)) for trip in trips]

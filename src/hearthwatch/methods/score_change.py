@@ -30,7 +30,12 @@ class Skill(NamedTuple):
 
 
 def predict(features: Floats, targets: Floats, folds: Ints) -> Floats:
-    """Each row's prediction by a model that saw no row of its fold. A size is never below zero."""
+    """Each row's prediction by a model that saw no row of its fold. A size is never below zero.
+
+    >>> scores = np.arange(12.0)
+    >>> predict(scores[:, None], 2 * scores, np.arange(12))[[3, 8]].round().tolist()
+    [6.0, 16.0]
+    """
     from sklearn import config_context
     from sklearn.svm import SVR
 

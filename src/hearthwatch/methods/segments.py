@@ -1,4 +1,8 @@
-"""Williams's segments: the squares of a grid, the chain of those that a line passes, and a convex hull in each."""
+"""The squares of a grid, the chain of those that a line passes, and a convex hull in each.
+
+Source: the segments of Williams, Ware and Müller (2018), sections 3.3 and 3.4. Departure: their grid spans all movement
+to date, so it changes as that grows. This one is fixed on the Earth, with a side that the caller chooses.
+"""
 
 import numpy as np
 
@@ -24,13 +28,20 @@ def in_order_passed(segments: Ints) -> Ints:
 
 
 def chain(squares: Ints, matched: Flags) -> str:
-    """A 1 or a 0 for each square of `in_order_passed`: whether most of the line's points in it matched."""
+    """A 1 or a 0 for each square of `in_order_passed`: whether most of the line's points in it matched.
+
+    >>> chain(np.array([0, 0, 1, 1, 1, 2]), np.array([True, True, True, False, False, True]))
+    '101'
+    """
     is_matched = 2 * np.bincount(squares, matched) > np.bincount(squares)
     return "".join(["01"[one] for one in is_matched.tolist()])
 
 
 def convex_hull(points: Floats) -> Floats:
-    """The corners, by Andrew's monotone chain. Points on one line give only its ends."""
+    """The corners, by Andrew's monotone chain. Points on one line give only its ends.
+
+    SciPy has one, but the service's own process runs this and must stay small.
+    """
     ordered = sorted(set(map(tuple, points.tolist())))
     corners: list[tuple[float, ...]] = []
     for side in (ordered, ordered[::-1]):

@@ -45,11 +45,11 @@ def _only_in(period: FrequentSequences, other: FrequentSequences) -> list[tuple[
         rows = RARER * there * size <= here * other_size
         rare += zip(map(tuple, patterns[rows].tolist()), here[rows].tolist(), there[rows].tolist(), strict=True)
     tests = sum(len(level.patterns) for level in period.levels)
-    return [one for one in rare if chance_of(*one[1:], size, other_size) * tests <= SIGNIFICANCE]
+    return [one for one in rare if fisher_p_value(*one[1:], size, other_size) * tests <= SIGNIFICANCE]
 
 
 @lru_cache(4096)
-def chance_of(here: int, there: int, size: int, other_size: int) -> float:
+def fisher_p_value(here: int, there: int, size: int, other_size: int) -> float:
     """Fisher's one-sided test, in whole numbers. Importing `scipy.stats` would take a quarter of a report's time."""
     ways = sum(comb(size, n) * comb(other_size, here + there - n) for n in range(here, here + there + 1))
     return ways / comb(size + other_size, here + there)

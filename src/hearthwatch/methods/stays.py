@@ -1,7 +1,7 @@
 """Stays and the movement between them, found as fixes come.
 
 Fixes are first averaged into points of about 15 seconds. Points that keep near their own mean for five minutes are a
-stay. It takes more to end a stay than to begin one, so that drift indoors does not cut it up.
+stay. It takes more to end a stay than to begin one, so that drift indoors does not cut it up. Our own design.
 """
 
 import math
@@ -23,8 +23,10 @@ USUAL_ERROR_M = 15.0  # no fix weighs more than one with this accuracy
 # The memory's rows. The first two are weighted means, with their weight in the place of a spot's accuracy.
 OPEN_POINT, CLUSTER, FIRST, LATEST, NUMBERS = range(5)
 WEIGHT = ERROR
+# In the row of numbers, after the state: when the last point ended, when one was last within STAY_M and within LEFT_M
+# of the stay, and since when they have been beyond that.
 STATE, POINT_ENDED, LAST_NEAR, LAST_WITHIN, OUT_SINCE = range(5)
-STIRRED = LAST_NEAR  # which only a stay uses
+STIRRED = LAST_NEAR  # outside a stay, that column holds when a point was last beyond STILL_M
 # A turn is a change of state: a spot for when and where, then
 # the states, when a stay that ends began, the fix that showed the turn, and how many points had been made by then.
 OLD, NEW, SINCE, ROW, POINTS = range(ERROR, ERROR + 5)

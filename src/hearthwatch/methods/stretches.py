@@ -18,13 +18,15 @@ GAP_S, GAP_INTERVALS, LONGEST_INTERVAL_S = 90.0, 3.0, 900.0
 HARMLESS_GAP_M = 80.0  # the tolerance about its two ends covers it anyway
 
 
-class Manner(NamedTuple):
+class Limits(NamedTuple):
+    """For one manner of travel."""
+
     least_tolerance_m: float
     most_tolerance_m: float
     longest_step_m: float  # a straight line between fixes further apart says little of the way taken
 
 
-ON_FOOT, RIDING = Manner(40.0, 100.0, 1000.0), Manner(80.0, 500.0, 3000.0)
+ON_FOOT, RIDING = Limits(40.0, 100.0, 1000.0), Limits(80.0, 500.0, 3000.0)
 TOLERANCE_OF_EXTENT, TOLERANCE_OF_STEP = 0.03, 0.25
 
 
@@ -65,11 +67,11 @@ def runs(values: Flags | Floats) -> list[tuple[int, int]]:
 
 
 def _stretch(points: Floats, riding: bool) -> Stretch:
-    manner = RIDING if riding else ON_FOOT
+    limits = RIDING if riding else ON_FOOT
     extent = float(lines.norm(np.ptp(points, axis=0)))
     step = median(np.diff(lines.along(points)).tolist()) if len(points) > 1 else 0.0
-    scale = max(TOLERANCE_OF_EXTENT * extent, TOLERANCE_OF_STEP * step, manner.least_tolerance_m)
-    return Stretch(points, riding, float(round(min(scale, manner.most_tolerance_m))))
+    scale = max(TOLERANCE_OF_EXTENT * extent, TOLERANCE_OF_STEP * step, limits.least_tolerance_m)
+    return Stretch(points, riding, float(round(min(scale, limits.most_tolerance_m))))
 
 
 def _riding(time: Floats, points: Floats) -> Flags:
