@@ -69,8 +69,8 @@ def listed(home):
         return imports.load(connection, home.person.id)
 
 
-def claimed(home, shape):
-    return shape.load(row.block for row in home.rows(schema.claims) if row.is_fixes == shape.is_fixes)
+def supplied(home, shape):
+    return shape.load(row.block for row in home.rows(schema.supplies) if row.is_fixes == shape.is_fixes)
 
 
 def twins(db, day=40):
@@ -107,7 +107,7 @@ def test_an_undone_import_leaves_what_a_store_that_never_had_it_holds(db, order,
     for name in undone.split():
         undo(home, numbers[name])
     assert held(home) == held(never)
-    assert {row.import_id for row in home.rows(schema.claims) if row.person_id == home.person.id} == {
+    assert {row.import_id for row in home.rows(schema.supplies) if row.person_id == home.person.id} == {
         number for name, number in numbers.items() if name not in undone
     }
 
@@ -129,7 +129,7 @@ def test_what_a_sender_also_supplied_stays_whether_it_came_before_or_after(db, i
     undone = undo(home, 1)
     assert undone.readings == len(days(2, 5)) + len(track(6, 6))
     assert held(home) == held(never)
-    assert home.rows(schema.claims) == []
+    assert home.rows(schema.supplies) == []
 
 
 @on_sqlite
@@ -205,7 +205,7 @@ def test_a_dry_run_counts_as_the_import_does(db, monkeypatch):
     assert real.survey.paused == 2 * sum(at(1, 12) <= row[0] < at(1, 14) for row in LIFE) + 4
     assert len(held(home)["readings"]) == len(days(0, 0)) + real.added
     for shape in (READINGS, FIXES):
-        times = shape.micros_of(claimed(home, shape)) / 1e6
+        times = shape.micros_of(supplied(home, shape)) / 1e6
         assert not ((times >= at(1, 12)) & (times < at(1, 14))).any()
 
 
@@ -216,11 +216,11 @@ def test_what_is_kept_for_undoing_goes_with_retention_and_erasure(db):
         settings.change(connection, home.person, settings.Changes(keep_readings_days=7, keep_fixes_days=2), at(12, 9))
     home.hub.settle()
     retention.apply(db, at(12, 9))
-    assert claimed(home, FIXES)[:, 0].tolist() == [fix.time for fix in home.fixes()] != []
-    assert claimed(home, FIXES)[0, 0] == at(10, 9)
-    assert len(claimed(home, READINGS)) == sum(row.count for row in home.rows(schema.chunks)) < len(days(4, 11))
+    assert supplied(home, FIXES)[:, 0].tolist() == [fix.time for fix in home.fixes()] != []
+    assert supplied(home, FIXES)[0, 0] == at(10, 9)
+    assert len(supplied(home, READINGS)) == sum(row.count for row in home.rows(schema.chunks)) < len(days(4, 11))
     retention.erase_positions(db, home.person.id, at(12, 9))
-    assert not len(claimed(home, FIXES))
+    assert not len(supplied(home, FIXES))
     assert undo(home, 1).is_past_retention
     assert held(home)["readings"] == []
     retention.erase(db, home.person.id)

@@ -113,7 +113,7 @@ def test_two_services_send_each_message_once_and_either_can_stop(home, hook):
     ]
 
 
-def test_a_message_is_taken_over_only_from_a_service_that_has_stopped_renewing_its_claim(home, slow, monkeypatch):
+def test_a_message_is_taken_over_only_from_a_service_that_has_stopped_renewing_its_lease(home, slow, monkeypatch):
     monkeypatch.setattr(delivery, "RENEWS_EVERY", 0)
     home.carer("Ben", slow.url("ben"), digest=None)
     home.hub.receive(home.person, [Row(home.clock.now, "Smoke Alarm", 1)])
@@ -121,9 +121,9 @@ def test_a_message_is_taken_over_only_from_a_service_that_has_stopped_renewing_i
     first, second = home.hub.courier, Hub(home.db, home.clock).courier
     assert first.dispatch() == 1 and eventually(slow.titles)
     for _ in range(3):
-        home.clock.now += 0.9 * delivery.CLAIM
+        home.clock.now += 0.9 * delivery.LEASE
         assert (first.dispatch(), second.dispatch()) == (0, 0)
-    home.clock.now += delivery.CLAIM
+    home.clock.now += delivery.LEASE
     assert second.dispatch() == 1
     slow.may_answer.set()
     first.close()

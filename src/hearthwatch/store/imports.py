@@ -1,4 +1,4 @@
-"""The list of a person's imports, with what is needed to undo each besides its claims."""
+"""The list of a person's imports, with what is needed to undo each besides its supplies."""
 
 from dataclasses import dataclass, field
 from enum import StrEnum

@@ -24,7 +24,7 @@ _SOME = Lookup(
 
 
 @dataclass
-class Entry:
+class StoredSensor:
     clues: Clues
     first_at: float
     last_at: float
@@ -37,36 +37,36 @@ class Entry:
         return Correction.model_validate(self.correction).apply(guess) if self.correction else guess
 
 
-def load(connection: Connection, person: int, keys: Iterable[str] | None = None) -> dict[str, Entry]:
+def load(connection: Connection, person: int, keys: Iterable[str] | None = None) -> dict[str, StoredSensor]:
     """By `sensor_key`: at least those with these keys."""
     wanted = [] if keys is None else list(keys)
     if len(wanted) == 1:
         rows = connection.execute(_ONE, {"person": person, "key": wanted[0]}).all()
     else:  # a home has few sensors, and a list of keys would have to be compiled each time
         rows = connection.execute(_THEIRS, {"person": person}).all()
-    return entries_of(rows)
+    return stored_of(rows)
 
 
-def load_many(connection: Connection, wanted: Sequence[tuple[int, str]]) -> dict[int, dict[str, Entry]]:
+def load_many(connection: Connection, wanted: Sequence[tuple[int, str]]) -> dict[int, dict[str, StoredSensor]]:
     """By person and key."""
     rows = _SOME(connection, [person for person, _ in wanted], [key for _, key in wanted])
-    return {person: entries_of(theirs) for person, theirs in by_person(rows).items()}
+    return {person: stored_of(theirs) for person, theirs in by_person(rows).items()}
 
 
-def counts_of(person: int, key: str, entry: Entry) -> dict[str, object]:
+def counts_of(person: int, key: str, entry: StoredSensor) -> dict[str, object]:
     """The columns that every reading changes."""
     counts = {"rows": entry.clues.rows, "valued": entry.clues.valued, "measured": entry.clues.measured}
     return {"person_id": person, "key": key, **counts, "first_at": entry.first_at, "last_at": entry.last_at}
 
 
-def entries_of(rows: Iterable[Record]) -> dict[str, Entry]:
+def stored_of(rows: Iterable[Record]) -> dict[str, StoredSensor]:
     return {
-        key: Entry(Clues(name, hints, count, valued, measured), first_at, last_at, source, correction)
+        key: StoredSensor(Clues(name, hints, count, valued, measured), first_at, last_at, source, correction)
         for _, key, name, hints, count, valued, measured, correction, source, first_at, last_at in rows
     }
 
 
-def named(connection: Connection, person: int, name: str) -> Entry:
+def named(connection: Connection, person: int, name: str) -> StoredSensor:
     for entry in load(connection, person, [sensor_key(name)]).values() if name.isprintable() else ():
         return entry
     raise NotFoundError(f"They have no sensor called {name[:MAX_NAME_LENGTH]!r}.")
@@ -80,7 +80,7 @@ def remove(connection: Connection, person: int, key: str) -> None:
     connection.execute(sensors.delete().where(sensors.c.person_id == person, sensors.c.key == key))
 
 
-def save(connection: Connection, person: int, entries: Iterable[Entry]) -> None:
+def save(connection: Connection, person: int, entries: Iterable[StoredSensor]) -> None:
     rows = [{"person_id": person, "key": sensor_key(one.clues.name), **vars(one.clues), **vars(one)} for one in entries]
     for row in rows:
         del row["clues"]

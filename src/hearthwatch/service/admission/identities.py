@@ -59,7 +59,7 @@ def checked_subject(subject: str) -> str:
 
 
 def bind(connection: Connection, account: Viewer, subject: str | None) -> None:
-    """Never by e-mail address, which a provider may let anyone claim. None unbinds it. A change logs it out."""
+    """Never by e-mail address, which a provider may let anyone choose. None unbinds it. A change logs it out."""
     if account.organisation_id is None:
         raise InputError("Only an organisation's account can log in through a provider.")
     organisations.lock(connection, account.organisation_id)

@@ -33,7 +33,7 @@ from hearthwatch.store.schema import alerts, outbox
 
 AT_ONCE = 16  # channels; each has one message on its way at a time
 KEPT_FREE = 4  # of those, for urgent messages that are no part of a mass outage
-CLAIM, RENEWS_EVERY = 10.0, 2.0  # seconds; a claim that is not renewed lets any process try
+LEASE, RENEWS_EVERY = 10.0, 2.0  # seconds; a lease that is not renewed lets any process try
 FIRST_RETRY, LONGEST_RETRY, LONGEST_URGENT_RETRY = 2.0, 15 * MINUTE, MINUTE
 GIVES_UP_AFTER = 2 * DAY
 LATE = 10 * MINUTE
@@ -52,17 +52,17 @@ class Courier:
     def dispatch(self) -> int:
         """Starts on the messages that are due, urgent ones first, and gives their number."""
         try:
-            self._renew_claims()
+            self._renew_leases()
             with self.db.read() as connection:
                 due = next_due(connection, self.clock(), self._busy)
         except StoreError:
             self._failed_at = time.monotonic()
             raise
-        # While the database was away nobody could renew a claim, so those that lapsed are given a moment.
-        takes_over, before = time.monotonic() - self._failed_at > CLAIM / 2, len(self._busy)
+        # While the database was away nobody could renew a lease, so those that lapsed are given a moment.
+        takes_over, before = time.monotonic() - self._failed_at > LEASE / 2, len(self._busy)
         for one in due:
             room = AT_ONCE if one.is_urgent and not one.is_grouped else AT_ONCE - KEPT_FREE
-            if one.channel not in self._busy and len(self._busy) < room and (takes_over or not one.was_claimed):
+            if one.channel not in self._busy and len(self._busy) < room and (takes_over or not one.was_leased):
                 self._busy[one.channel] = one.id, (job := self._pool.submit(self.deliver, one.id))
                 job.add_done_callback(self._done)
         return len(self._busy) - before
@@ -70,7 +70,7 @@ class Courier:
     def finish(self) -> None:
         while wait([job for _, job in self._busy.values()], RENEWS_EVERY).not_done:
             with suppress(StoreError):
-                self._renew_claims()
+                self._renew_leases()
 
     def close(self) -> None:
         self._closing.set()
@@ -79,9 +79,9 @@ class Courier:
 
     def deliver(self, number: int) -> None:
         with self.db.write() as connection:
-            claimed = self._claim(connection, number)
-        if claimed:
-            message, url, body = claimed
+            leased = self._lease(connection, number)
+        if leased:
+            message, url, body = leased
             error = (webhooks.post if webhooks.is_signed(url) else notify)(url, message, body)
             self._keep_outcome(message, error)
 
@@ -96,12 +96,12 @@ class Courier:
                 if self._closing.wait(0.5):
                     raise
 
-    def _renew_claims(self) -> None:
+    def _renew_leases(self) -> None:
         self._busy = {channel: work for channel, work in self._busy.items() if not work[1].done()}
         if self._busy and time.monotonic() - self._renewed_at > RENEWS_EVERY:
             ours = outbox.c.id.in_([number for number, _ in self._busy.values()]) & (outbox.c.state == Progress.SENDING)
             with self.db.write(durable=False) as connection:
-                connection.execute(update(outbox).where(ours).values(due_at=self.clock() + CLAIM))
+                connection.execute(update(outbox).where(ours).values(due_at=self.clock() + LEASE))
             self._renewed_at = time.monotonic()
 
     def _done(self, job: Future[None]) -> None:
@@ -110,10 +110,10 @@ class Courier:
         else:
             self.wake()
 
-    def _claim(self, connection: Connection, number: int) -> tuple[Record, str, str] | None:
+    def _lease(self, connection: Connection, number: int) -> tuple[Record, str, str] | None:
         now = self.clock()
-        claim = update(outbox).where(outbox.c.id == number, outbox.c.due_at <= now).returning(outbox)
-        message = connection.execute(claim.values(state=Progress.SENDING, due_at=now + CLAIM)).first()
+        lease = update(outbox).where(outbox.c.id == number, outbox.c.due_at <= now).returning(outbox)
+        message = connection.execute(lease.values(state=Progress.SENDING, due_at=now + LEASE)).first()
         if message is None:
             return None
         channel, body = channels.get(connection, message.channel_id), message.body

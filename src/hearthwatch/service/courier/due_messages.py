@@ -27,7 +27,7 @@ class Due(NamedTuple):
     state: str
 
     @property
-    def was_claimed(self) -> bool:
+    def was_leased(self) -> bool:
         return self.state == Progress.SENDING
 
 

@@ -14,7 +14,7 @@ from hearthwatch.model.zones import parse_zone
 from hearthwatch.service.rights.access import Access, log_look
 from hearthwatch.store import monitors, people, schema, sensors
 from hearthwatch.store.people import Person
-from hearthwatch.store.sensors import Entry
+from hearthwatch.store.sensors import StoredSensor
 
 Keep = Annotated[int, Field(ge=0, le=36_500, strict=True, description="0 means for ever.")]
 LEAST_READING_DAYS = 7
@@ -58,7 +58,7 @@ def change_as(connection: Connection, access: Access, changes: Changes, now: flo
         log_look(connection, access, f"changed {', '.join(given)}", now)
 
 
-def correct_sensor(connection: Connection, person: Person, name: str, correction: Correction) -> Entry:
+def correct_sensor(connection: Connection, person: Person, name: str, correction: Correction) -> StoredSensor:
     """The sensor is taken always to have been so. An empty correction goes back to the guess."""
     monitors.get(connection, person.id, lock=True)
     entry = sensors.named(connection, person.id, name)

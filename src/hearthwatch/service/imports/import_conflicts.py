@@ -11,7 +11,7 @@ from hearthwatch.model.vitals import VITALS
 from hearthwatch.model.words.spells import SLEEP_BY_SPELL, STEPS_BY_SLOT, WORN_PULSE
 from hearthwatch.service.imports.import_rows import Offer
 from hearthwatch.store import entries
-from hearthwatch.store.chunks import claims, stretches
+from hearthwatch.store.chunks import stretches, supplies
 from hearthwatch.store.chunks.block import Block
 from hearthwatch.store.chunks.shapes import READINGS
 from hearthwatch.store.imports import Import
@@ -36,9 +36,9 @@ def conflicts(connection: Connection, person: int, offer: Offer, earlier: Sequen
     for shape, rows in offer.rows() if written and earlier else ():
         for first, last, part in stretches.cut(shape, rows) if shape is READINGS else ():
             if given := _values(part, written):
-                held = claims.in_days(connection, person, READINGS, first, last)
-                for number in {claim.by for claim in held} & {record.id for record in earlier}:
-                    theirs = _values(claims.rows_of(READINGS, held, by=number), written)
+                held = supplies.in_days(connection, person, READINGS, first, last)
+                for number in {supply.by for supply in held} & {record.id for record in earlier}:
+                    theirs = _values(supplies.rows_of(READINGS, held, by=number), written)
                     found[number] += sum(not values & given.get(key, values) for key, values in theirs.items())
     return +found
 

@@ -19,7 +19,7 @@ from hearthwatch.service.receiving.batches import MOST_AHEAD
 from hearthwatch.service.receiving.intake import KEPT_IN_A_PAUSE
 from hearthwatch.store.chunks.block import MICROS, Block
 from hearthwatch.store.chunks.shapes import FIXES, READINGS, Shape
-from hearthwatch.store.sensors import Entry
+from hearthwatch.store.sensors import StoredSensor
 
 
 @dataclass
@@ -45,7 +45,12 @@ class Offer:
     """`known` are the sensors in the store, and `pauses` the person's, each as its start and end."""
 
     def __init__(
-        self, found: Gathered, name: str, known: Mapping[str, Entry], pauses: Sequence[tuple[float, float]], now: float
+        self,
+        found: Gathered,
+        name: str,
+        known: Mapping[str, StoredSensor],
+        pauses: Sequence[tuple[float, float]],
+        now: float,
     ) -> None:
         self.clues = {key: _in_celsius(clues) for key, clues in found.clues.get(name, {}).items()}
         self.scores: list[Score] = found.scores.get(name, [])
@@ -101,9 +106,9 @@ class Offer:
         return Block(rows["time"].dt.epoch("us").to_numpy(), sensor, value, label, names, labels)
 
 
-def described(entry: Entry | None, clues: Clues) -> Entry:
+def described(entry: StoredSensor | None, clues: Clues) -> StoredSensor:
     """The sensor as it is once a file has said this of it."""
-    entry = entry or Entry(Clues(clues.name), np.inf, -np.inf)
+    entry = entry or StoredSensor(Clues(clues.name), np.inf, -np.inf)
     return replace(entry, clues=entry.clues.joined_by_file(clues))
 
 

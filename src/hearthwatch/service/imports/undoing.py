@@ -16,7 +16,7 @@ from hearthwatch.service.stepping import ledger
 from hearthwatch.service.stepping.bookmarks import EVER
 from hearthwatch.service.stepping.ledger import Lag
 from hearthwatch.store import entries, imports, monitors, results, schedule, sensors
-from hearthwatch.store.chunks import claims, fixes, readings, stretches
+from hearthwatch.store.chunks import fixes, readings, stretches, supplies
 from hearthwatch.store.chunks.block import ENDLESS
 from hearthwatch.store.chunks.shapes import SHAPES, Rows, Shape
 from hearthwatch.store.chunks.stretches import Edit, Stretch
@@ -55,7 +55,7 @@ def undo(
         record = _locked(connection, person.id, number)
         record.state = State.UNDOING
         imports.save(connection, person.id, record)
-        days = [(shape, claims.days_of(connection, person.id, shape, number)) for shape in SHAPES]
+        days = [(shape, supplies.days_of(connection, person.id, shape, number)) for shape in SHAPES]
     undone = Undone(number)
     parts = [(shape, span) for shape, own in days for span in stretches.cut_days(own)]
     for done, (shape, span) in enumerate(parts, 1):
@@ -127,7 +127,7 @@ def _take_sensors(
     person: int,
     record: Import,
     others: list[Import],
-    surveyed: tuple[dict[str, sensors.Entry], Spans],
+    surveyed: tuple[dict[str, sensors.StoredSensor], Spans],
     undone: Undone,
 ) -> None:
     """`surveyed` was read without the lock: the sensors as they were then, and what was left of their readings."""

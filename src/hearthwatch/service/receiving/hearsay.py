@@ -7,7 +7,7 @@ from hearthwatch.model.alert import Alert, Topic
 from hearthwatch.model.clock import DAY
 from hearthwatch.model.readings import Readings
 from hearthwatch.store import marks, monitors, sensors
-from hearthwatch.store.chunks import claims, fixes, readings
+from hearthwatch.store.chunks import fixes, readings, supplies
 from hearthwatch.store.chunks.block import MICROS, Block
 from hearthwatch.store.chunks.shapes import FIXES, READINGS, Rows, Shape
 from hearthwatch.store.database import Record
@@ -19,7 +19,7 @@ _LOOKS_BACK, _LOOKS_ON = 3 * DAY, DAY  # from when an alert was raised, for a se
 
 def note_sent(connection: Connection, person: int, shape: Shape[Rows], rows: Rows, now: float) -> None:
     """For a sender's rows, in order, if they are not all later than what is stored. The caller holds the lock."""
-    if claims.note_sent(connection, person, shape, rows):
+    if supplies.note_sent(connection, person, shape, rows):
         times = shape.micros_of(rows) / MICROS
         if times[-1] > now - DAY:  # an alarm among them was kept quiet, and filing will take them for no news
             monitors.redo(connection, person, max(float(times[0]), now - DAY))
@@ -36,17 +36,17 @@ def is_only_history(connection: Connection, person: int, alert: Alert, is_from_p
     span = (start_us, max(round(min(end, alert.closed_at or end) * MICROS), start_us + 1))
     if is_from_phone:
         fixed = fixes.between(connection, person, *span)
-        return bool(len(fixed)) and not len(claims.not_only_from_files(connection, person, FIXES, fixed))
+        return bool(len(fixed)) and not len(supplies.not_only_from_files(connection, person, FIXES, fixed))
     block = readings.between(connection, person, *span)
     block = block[np.array([name == alert.sensor for name in block.names], np.bool_)[block.sensor]]
-    return bool(len(block)) and not len(claims.not_only_from_files(connection, person, READINGS, block))
+    return bool(len(block)) and not len(supplies.not_only_from_files(connection, person, READINGS, block))
 
 
 def sent(connection: Connection, person: int, heard: Readings) -> Readings:
     """Without those that only a file supplied."""
     micros, blank = np.round(heard.time * MICROS).astype(np.int64), np.zeros(len(heard), np.int64)
     block = Block(micros, heard.sensor, heard.value, blank, heard.names)
-    return claims.not_only_from_files(connection, person, READINGS, block).readings()
+    return supplies.not_only_from_files(connection, person, READINGS, block).readings()
 
 
 def still_stands(connection: Connection, row: Record) -> bool:

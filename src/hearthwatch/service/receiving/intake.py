@@ -25,7 +25,7 @@ from hearthwatch.store.chunks.block import MICROS, Block, merge
 from hearthwatch.store.chunks.fix_block import distinct, micros_of
 from hearthwatch.store.database import Record
 from hearthwatch.store.marks import Marked, StoredMark
-from hearthwatch.store.sensors import Entry
+from hearthwatch.store.sensors import StoredSensor
 
 FRESH = DAY  # a sent reading this recent shows that the home is live; older ones are history
 STILL_NEWS = 3 * DAY  # as the watch begins, an open alert that is older than this is history
@@ -103,7 +103,7 @@ def _usable(batch: Batch) -> tuple[Floats, int]:
     return usable, len(given) - len(usable)
 
 
-def _highest(block: Block, entries: list[Entry]) -> list[tuple[Sensor, float]]:
+def _highest(block: Block, entries: list[StoredSensor]) -> list[tuple[Sensor, float]]:
     highest = np.full(len(entries), -np.inf)
     np.maximum.at(highest, block.sensor, np.where(np.isnan(block.value), 1.0, block.value))
     return [(entry.sensor, value) for entry, value in zip(entries, highest.tolist(), strict=True) if value > -math.inf]
@@ -152,7 +152,7 @@ def _is_catching_up(before: float | None, last: float, now: float) -> bool:
 
 def _enrol(
     connection: Connection, person: int, batch: Batch, source: str, pauses: list[StoredMark]
-) -> tuple[Block, list[Entry]]:
+) -> tuple[Block, list[StoredSensor]]:
     """The readings to keep, with every value a number and under the names that their sensors are known by."""
     known = sensors.load(connection, person, map(sensor_key, batch.block.names))
     entries = [_updated(known, clues, source) for clues in batch.clues]
@@ -179,16 +179,16 @@ def _enrol(
     return block, entries
 
 
-def _updated(known: dict[str, Entry], clues: Clues, source: str) -> Entry:
+def _updated(known: dict[str, StoredSensor], clues: Clues, source: str) -> StoredSensor:
     if entry := known.get(sensor_key(clues.name)):
-        return Entry(
+        return StoredSensor(
             entry.clues.joined_by(clues), entry.first_at, entry.last_at, source or entry.source, entry.correction
         )
-    return Entry(clues, np.inf, -np.inf, source)
+    return StoredSensor(clues, np.inf, -np.inf, source)
 
 
 def _read_words(
-    connection: Connection, person: int, batch: Batch, entries: list[Entry], known: dict[str, Entry]
+    connection: Connection, person: int, batch: Batch, entries: list[StoredSensor], known: dict[str, StoredSensor]
 ) -> Block:
     """Adds to `entries` and `known` any alarm that a word names."""
     sensor, values = batch.block.sensor.copy(), batch.block.value.copy()

@@ -23,7 +23,7 @@ from hearthwatch.store.chunks import readings, shapes
 from hearthwatch.store.chunks.block import MICROS, Block, merge, pack_one
 from hearthwatch.store.database import Record
 from hearthwatch.store.people import Person
-from hearthwatch.store.sensors import Entry
+from hearthwatch.store.sensors import StoredSensor
 
 
 class Plain(NamedTuple):
@@ -93,7 +93,7 @@ def _described(name: str, *given: str | None) -> tuple[str, str, dict[str, str]]
     return None if is_converted else (sensor_key(tidied), tidied, hints)
 
 
-def _unchanged(sent: Plain, known: Mapping[str, Entry]) -> dict[str, Entry] | None:
+def _unchanged(sent: Plain, known: Mapping[str, StoredSensor]) -> dict[str, StoredSensor] | None:
     """Their sensors with these readings counted, unless one is new or would now be taken for something else."""
     entries = {}
     for key, clues in sent.clues.items():
@@ -102,7 +102,7 @@ def _unchanged(sent: Plain, known: Mapping[str, Entry]) -> dict[str, Entry] | No
         joined = entry.clues.joined_by(clues)
         if (joined.hints, joined.reports) != (entry.clues.hints, entry.clues.reports):
             return None
-        entries[key] = Entry(joined, entry.first_at, entry.last_at, entry.source, entry.correction)
+        entries[key] = StoredSensor(joined, entry.first_at, entry.last_at, entry.source, entry.correction)
     for key, micros in zip(sent.keys, sent.micros, strict=True):
         entry, time = entries[key], micros / MICROS
         entry.first_at, entry.last_at = min(entry.first_at, time), max(entry.last_at, time)
@@ -110,7 +110,7 @@ def _unchanged(sent: Plain, known: Mapping[str, Entry]) -> dict[str, Entry] | No
 
 
 def _queued(
-    connection: Connection, monitor: Record, sent: Plain, entries: Mapping[str, Entry], now: float
+    connection: Connection, monitor: Record, sent: Plain, entries: Mapping[str, StoredSensor], now: float
 ) -> tuple[dict[str, Any], dict[str, Any]]:
     """The row for the inbox, and the changes to the monitor."""
     person, first_us, last_us = monitor.person_id, min(sent.micros), max(sent.micros)

@@ -46,7 +46,7 @@ def _context(person: Person, *parts: list[Record]) -> Context:
     context = Context(
         person.name,
         person.zone,
-        {entry.clues.name: entry.sensor for entry in sensors.entries_of(sensed).values()},
+        {entry.clues.name: entry.sensor for entry in sensors.stored_of(sensed).values()},
         Limits(**person.limits),
         marks=tuple(Mark(MarkKind(mark.kind), *mark.span) for mark in marked if mark.kind in set(MarkKind)),
         gaps=tuple(Gap(*mark.span) for mark in marked if mark.kind in (Marked.GAP, Marked.PAUSE)),

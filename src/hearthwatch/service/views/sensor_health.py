@@ -16,7 +16,7 @@ from hearthwatch.store.chunks import readings
 from hearthwatch.store.chunks.block import MICROS
 from hearthwatch.store.database import Record
 from hearthwatch.store.marks import Marked, StoredMark
-from hearthwatch.store.sensors import Entry
+from hearthwatch.store.sensors import StoredSensor
 
 LOW_BATTERY = 20  # percent
 
@@ -39,7 +39,7 @@ class SensorHealth(NamedTuple):
     battery: Battery | None
 
 
-def visible(connection: Connection, access: Access) -> list[Entry]:
+def visible(connection: Connection, access: Access) -> list[StoredSensor]:
     hidden = veil.hidden_sensors(access)
     return [entry for entry in sensors.load(connection, access.person.id).values() if entry.clues.name not in hidden]
 
@@ -60,7 +60,7 @@ def of_person(connection: Connection, access: Access, now: float) -> list[Sensor
     charges = {one.clues.name: _charge(connection, person, one) for one in entries if one.sensor.kind is Kind.BATTERY}
     devices = {_device(name): charge for name, charge in charges.items() if name not in removals}
 
-    def health(entry: Entry) -> SensorHealth:
+    def health(entry: StoredSensor) -> SensorHealth:
         name = entry.clues.name
         own = [device for device in devices if device and f"{_device(name)} ".startswith(f"{device} ")]
         battery = charges[name] if name in charges else devices[max(own, key=len)] if own else None
@@ -75,7 +75,7 @@ def _device(name: str) -> str:
     return lexicon.BATTERY.split(words_of(name.rpartition(".")[2]))[0].strip()
 
 
-def _charge(connection: Connection, person: int, entry: Entry) -> Battery | None:
+def _charge(connection: Connection, person: int, entry: StoredSensor) -> Battery | None:
     last_us = round(entry.last_at * MICROS)
     found = readings.between(connection, person, last_us - 1, last_us + 2).readings()
     values = (

@@ -13,7 +13,7 @@ from sqlalchemy import Connection, bindparam, delete, func, insert, select, true
 from hearthwatch.model.arrays import Floats
 from hearthwatch.model.clock import DAY
 from hearthwatch.model.fixes import FIX_TIME, LAT
-from hearthwatch.store.chunks import claims
+from hearthwatch.store.chunks import supplies
 from hearthwatch.store.chunks.block import ENDLESS, MICROS
 from hearthwatch.store.chunks.fix_block import distinct, micros_of, pack, unpack, unpack_all
 from hearthwatch.store.chunks.shapes import FIXES
@@ -129,7 +129,7 @@ def sort_out(
 def forget_before(connection: Connection, person: int, time: float) -> bool:
     """Says whether there were any."""
     before, were_any = round(time * MICROS), False
-    claims.forget_fixes_before(connection, person, before)
+    supplies.forget_fixes_before(connection, person, before)
     for table, key, are_fixes in ((chunks, chunks.c.hour, true()), (inbox, inbox.c.id, inbox.c.is_fixes)):
         theirs = (table.c.person_id == person) & are_fixes
         were_any |= connection.execute(delete(table).where(theirs, table.c.last_us < before)).rowcount > 0

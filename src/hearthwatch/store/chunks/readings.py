@@ -10,7 +10,7 @@ from sqlalchemy import Connection, bindparam, delete, func, insert, select
 from hearthwatch.model.fixes import FIX_TIME
 from hearthwatch.model.readings import REAL_DAYS, STRAY_DAYS
 from hearthwatch.store import schema
-from hearthwatch.store.chunks import claims, fixes
+from hearthwatch.store.chunks import fixes, supplies
 from hearthwatch.store.chunks.block import ENDLESS, MICROS, Block, distinct, gather, join, unpack_all
 from hearthwatch.store.database import Record, replacing
 from hearthwatch.store.schema import chunks, inbox
@@ -197,7 +197,7 @@ def first_time(connection: Connection, person: int) -> float | None:
 def forget_before(connection: Connection, person: int, time: float) -> None:
     """Removes the chunks that end by then."""
     connection.execute(delete(chunks).where(chunks.c.person_id == person, chunks.c.day < time * MICROS // DAY_US))
-    claims.forget_readings_before(connection, person, int(time * MICROS // DAY_US))
+    supplies.forget_readings_before(connection, person, int(time * MICROS // DAY_US))
 
 
 def _sort_out(

@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, delete, select
 
 from hearthwatch.store import monitors
-from hearthwatch.store.chunks import claims
-from hearthwatch.store.chunks.claims import SENT, Change, Claim
+from hearthwatch.store.chunks import supplies
 from hearthwatch.store.chunks.shapes import DAY_US, Rows, Shape
+from hearthwatch.store.chunks.supplies import SENT, Change, Supply
 from hearthwatch.store.database import replacing
 from hearthwatch.store.schema import inbox
 
@@ -25,7 +25,7 @@ class Stretch(NamedTuple):
 
     filed: list[bytes]
     loose: list[bytes]  # in the inbox, which holds only what senders supplied
-    claimed: list[Claim]
+    supplied: list[Supply]
 
 
 class Edit(NamedTuple):
@@ -65,7 +65,7 @@ def read(connection: Connection, person: int, shape: Shape[Rows], first: int, la
     loose = select(inbox.c.block).where(inbox.c.person_id == person, inbox.c.is_fixes == shape.is_fixes)
     loose = loose.where(inbox.c.last_us >= start, inbox.c.first_us < end).order_by(inbox.c.id)
     packed = (list(connection.scalars(chosen)) for chosen in (filed, loose))
-    return Stretch(next(packed), next(packed), claims.in_days(connection, person, shape, first, last))
+    return Stretch(next(packed), next(packed), supplies.in_days(connection, person, shape, first, last))
 
 
 def news(shape: Shape[Rows], stretch: Stretch, rows: Rows) -> Rows:
@@ -76,22 +76,22 @@ def adding(shape: Shape[Rows], stretch: Stretch, number: int, rows: Rows) -> Edi
     filed = shape.load(stretch.filed)
     stored = shape.merge(filed, shape.load(stretch.loose))
     new = shape.without(rows, stored)
-    sent = shape.without(stored[shape.among(stored, rows)], claims.rows_of(shape, stretch.claimed))
-    changes = [claims.grown(shape, stretch.claimed, by, own) for by, own in ((number, rows), (SENT, sent))]
+    sent = shape.without(stored[shape.among(stored, rows)], supplies.rows_of(shape, stretch.supplied))
+    changes = [supplies.grown(shape, stretch.supplied, by, own) for by, own in ((number, rows), (SENT, sent))]
     return _edit(shape, len(new), shape.merge(filed, new), new, changes)
 
 
 def removing(shape: Shape[Rows], stretch: Stretch, number: int) -> Edit:
     """What others supplied too is put back as they gave it, since they may differ in a label or an accuracy."""
-    own, sent = (claims.rows_of(shape, stretch.claimed, by=by) for by in (number, SENT))
-    others = claims.rows_of(shape, stretch.claimed, besides=number)
+    own, sent = (supplies.rows_of(shape, stretch.supplied, by=by) for by in (number, SENT))
+    others = supplies.rows_of(shape, stretch.supplied, besides=number)
     shared = shape.merge(sent, others)
     shared = shared[shape.among(shared, own)]
     left = shape.merge(shape.without(shape.load(stretch.filed), own), shared)
-    is_still_claimed = shape.among(sent, others)
+    is_still_supplied = shape.among(sent, others)
     changes = [
-        claims.changed(shape, number, own[:0], own),
-        claims.changed(shape, SENT, sent[is_still_claimed], sent[~is_still_claimed]),
+        supplies.changed(shape, number, own[:0], own),
+        supplies.changed(shape, SENT, sent[is_still_supplied], sent[~is_still_supplied]),
     ]
     return _edit(shape, len(own) - len(shared), left, own, changes)
 
@@ -106,7 +106,7 @@ def write(connection: Connection, person: int, shape: Shape[Rows], stretch: Stre
         rows = [{"person_id": person, shape.key.name: key} | {n: part[n] for n in names} for key, part in edit.chunks]
         connection.execute(replacing(connection.dialect.name, table), rows)
     for change in edit.changes:
-        claims.apply(connection, person, shape, change)
+        supplies.apply(connection, person, shape, change)
     if edit.touched and stretch.loose:  # a step that is filing these days must not write back what it read
         monitors.change(connection, person, version=monitors.new_version())
 

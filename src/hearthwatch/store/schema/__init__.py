@@ -8,7 +8,6 @@ from hearthwatch.store.schema.basics import consents, guide, hub, people
 from hearthwatch.store.schema.desk import centres, contacts, incidents, team_members, team_people, teams, tickets
 from hearthwatch.store.schema.incoming import (
     chunks,
-    claims,
     entries,
     fixes,
     imports,
@@ -18,6 +17,7 @@ from hearthwatch.store.schema.incoming import (
     schedule,
     sensors,
     sources,
+    supplies,
 )
 from hearthwatch.store.schema.parts import metadata
 from hearthwatch.store.schema.rights import (
@@ -44,7 +44,6 @@ __all__ = [
     "channels",
     "checkpoints",
     "chunks",
-    "claims",
     "consents",
     "contacts",
     "days",
@@ -72,6 +71,7 @@ __all__ = [
     "sensors",
     "shares",
     "sources",
+    "supplies",
     "team_members",
     "team_people",
     "teams",

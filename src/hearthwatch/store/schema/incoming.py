@@ -84,7 +84,7 @@ models = personal(  # trained for this person; each holds its own version
     "models", key("name", Text), required("made_at", Double), required("content", LargeBinary)
 )
 
-# What each import brought, so that it can be undone. `store.imports` and `store.chunks.claims` explain the columns.
+# What each import brought, so that it can be undone. `store.imports` and `store.chunks.supplies` explain the columns.
 imports = personal(
     "imports",
     key("id", Integer),
@@ -99,8 +99,8 @@ imports = personal(
     required("report", JSON),
     required("trace", JSON),
 )
-claims = personal(
-    "claims",
+supplies = personal(
+    "claims",  # the name under which it was released
     key("is_fixes", Boolean),
     key("day", Integer),
     key("import_id", Integer),

@@ -26,7 +26,7 @@ from hearthwatch.service.views.exports import Export
 from hearthwatch.store import results, schema, sensors
 from hearthwatch.store.chunks import fixes
 from hearthwatch.store.chunks.block import MICROS
-from hearthwatch.store.sensors import Entry
+from hearthwatch.store.sensors import StoredSensor
 from hearthwatch.web.paging import LARGEST_PAGE, Cursor, During, Page, Paging
 from hearthwatch.web.shapes import Asked, Id, Shown, Time
 from hearthwatch.web.visit import Visiting, routers
@@ -110,7 +110,7 @@ def list_sensors(visit: Visiting, person_id: Id, pager: Paging) -> Page[Sensor]:
     with visit.looking(person_id, Act.SEE_HOME, "sensors") as (connection, access):
         entries, removed = sensors.load(connection, person_id), context_of(connection, access.person).removed
 
-    def show(entry: Entry) -> Sensor:
+    def show(entry: StoredSensor) -> Sensor:
         return Sensor.of(
             entry.sensor,
             access.person.zone,
