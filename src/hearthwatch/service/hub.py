@@ -157,7 +157,7 @@ class Hub:
 
     def _analyse(self) -> bool:
         try:
-            return self.runner.run(patient=True)
+            return self.runner.run(is_live=True)
         except (StoreError, ClusterError) as error:
             self.pulse.was_refusing |= isinstance(error, StoreError)
             if time.monotonic() - self._analysis.worked_at > YIELDS_AFTER:

@@ -36,15 +36,15 @@ def _untouched(given: Any) -> Select[Any]:
 _UNTOUCHED = Lookup(_untouched, "person", "epoch")
 
 
-class Made(NamedTuple):
-    """The last id of each."""
+class LastIds(NamedTuple):
+    """How far a person's results go."""
 
     finding: int
     change: int
 
 
-def made_so_far(connection: Connection, person: int) -> Made:
-    return Made(*connection.execute(_LAST_IDS, {"person": person}).one())
+def last_ids(connection: Connection, person: int) -> LastIds:
+    return LastIds(*connection.execute(_LAST_IDS, {"person": person}).one())
 
 
 def with_nothing_since(connection: Connection, epochs: Mapping[int, int]) -> set[int]:
@@ -52,6 +52,6 @@ def with_nothing_since(connection: Connection, epochs: Mapping[int, int]) -> set
     return {person for (person,) in _UNTOUCHED(connection, epochs, epochs.values())}
 
 
-def forget_since(connection: Connection, person: int, epoch: int, made: Made) -> None:
-    for statement, last in zip(_FORGET, (epoch, epoch - 1, *made), strict=True):
+def forget_since(connection: Connection, person: int, epoch: int, ids: LastIds) -> None:
+    for statement, last in zip(_FORGET, (epoch, epoch - 1, *ids), strict=True):
         connection.execute(statement, {"person": person, "last": last})

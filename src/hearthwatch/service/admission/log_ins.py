@@ -78,18 +78,18 @@ def with_code(connection: Connection, account: Viewer, code: str, now: float) ->
 
 
 def await_code(connection: Connection, account: Viewer, now: float) -> str:
-    """Gives a ticket which shows only that the password was right, and is no token."""
+    """Gives a proof which shows only that the password was right, and is no token."""
     connection.execute(delete(log_ins).where(log_ins.c.account_id == account.id))
     if not second_factors.is_set_up(connection, account):
         second_factors.begin(connection, account)
-    ticket = secrets.token_hex(20)
-    row = {"digest": tokens.digest(ticket), "account_id": account.id, "expires_at": now + HALF_DONE_LASTS}
+    proof = secrets.token_hex(20)
+    row = {"digest": tokens.digest(proof), "account_id": account.id, "expires_at": now + HALF_DONE_LASTS}
     connection.execute(insert(log_ins), row)
-    return ticket
+    return proof
 
 
-def awaiting(connection: Connection, ticket: str, now: float, lock: bool = False) -> Viewer | None:
-    theirs = select(log_ins.c.account_id).where(log_ins.c.digest == tokens.digest(ticket), log_ins.c.expires_at > now)
+def awaiting(connection: Connection, proof: str, now: float, lock: bool = False) -> Viewer | None:
+    theirs = select(log_ins.c.account_id).where(log_ins.c.digest == tokens.digest(proof), log_ins.c.expires_at > now)
     chosen = select(_table).where(_table.c.id.in_(theirs), _table.c.disabled_at.is_(None))
     row = connection.execute(chosen.with_for_update() if lock else chosen).first()
     return viewer_of(row) if row else None

@@ -78,12 +78,12 @@ class Dispatcher:
     def expect_more(self, person: int) -> None:
         """The next look at who is due is soon enough."""
 
-    def run(self, patient: bool = False) -> bool:
-        """A `patient` run never waits for a worker. Any other gives each one turn, and says whether they stepped."""
+    def run(self, is_live: bool = False) -> bool:
+        """A run that `is_live` waits for no worker. Any other gives each one turn, and says whether they stepped."""
         now, before = self.pulse.clock(), self.steps
-        self.pulse.take(now, patient)
+        self.pulse.take(now, is_live)
         client = self._connected()
-        if patient and not self.duty.is_ours():
+        if is_live and not self.duty.is_ours():
             self._workers = {name: _Worker() for name in self._workers}
             return False
         with self.db.read() as connection:
@@ -91,16 +91,16 @@ class Dispatcher:
         if not is_due:
             self.pulse.caught_up()
         self._collect()
-        if patient:
+        if is_live:
             self._give_turns(client, now, lambda worker: worker.pause(is_due))
         elif is_due:
             for _ in range(1 if self.workers_ready == len(self._workers) else 2):
                 self._give_turns(client, now, lambda _: 0.0)
                 wait([worker.turn for worker in self._workers.values() if worker.turn], GETS_READY_WITHIN)
                 self._collect()
-        if patient or is_due:
+        if is_live or is_due:
             self._account(now)
-        return not patient and self.steps > before
+        return not is_live and self.steps > before
 
     def close(self) -> None:
         client, self._client = self._client, None

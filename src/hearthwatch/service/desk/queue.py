@@ -11,7 +11,7 @@ from hearthwatch.model.errors import NotFoundError
 from hearthwatch.service.audience import teams
 from hearthwatch.service.audience.tickets import IS_OPEN
 from hearthwatch.service.desk import claims
-from hearthwatch.service.desk.chores import OF_ALERT
+from hearthwatch.service.desk.follow_ups import OF_ALERT
 from hearthwatch.service.rights.access import Access, Role, Viewer, known_to, people_of
 from hearthwatch.store import schema
 from hearthwatch.store.database import Record

@@ -7,7 +7,7 @@ from sqlalchemy import ColumnElement, Double, Text, insert, literal, select, tup
 
 from hearthwatch.model.names import inert
 from hearthwatch.service.desk import claims
-from hearthwatch.service.desk.chores import OF_ALERT
+from hearthwatch.service.desk.follow_ups import OF_ALERT
 from hearthwatch.service.rights.access import Viewer, known_to
 from hearthwatch.service.views.exports import as_csv
 from hearthwatch.store.database import Database, Record, new_id

@@ -11,7 +11,7 @@ from hearthwatch.model.clock import MINUTE
 from hearthwatch.model.errors import StoreError, fault_of
 from hearthwatch.service.audience import silence
 from hearthwatch.service.audience.silence import Census, Outage, Silent
-from hearthwatch.service.desk import chores, incidents
+from hearthwatch.service.desk import follow_ups, incidents
 from hearthwatch.service.messages import outbox
 from hearthwatch.store import people, schema
 from hearthwatch.store.database import Database, Record
@@ -33,7 +33,10 @@ class Tender:
         self.problem: str | None = None
         self._next_at = 0.0
         self._fresh = 0
-        self._tasks: list[Task] = [self._open_incidents, *(partial(self._do, chore) for chore in chores.ALL)]
+        self._tasks: list[Task] = [
+            self._open_incidents,
+            *(partial(self._do, follow_up) for follow_up in follow_ups.ALL),
+        ]
         self._tasks.append(self._follow_incidents)
         self._unfinished: list[Task] = []
 
@@ -47,7 +50,7 @@ class Tender:
             before, self._fresh = self._fresh, connection.execute(_FRESH, {"since": now - MINUTE}).scalar_one()
         if self._fresh > before and self._fresh >= silence.FEWEST_IF_ALL_UNHEARD:
             self._safely(self._open_incidents, now)
-            self._safely(partial(self._do, chores.JOIN), now)
+            self._safely(partial(self._do, follow_ups.JOIN), now)
             self.hurry()
 
     def tend(self) -> bool:
@@ -72,9 +75,9 @@ class Tender:
             self.problem = f"The desk is failing: {type(error).__name__}"
             return False
 
-    def _do(self, chore: chores.Chore, now: float) -> bool:
+    def _do(self, follow_up: follow_ups.FollowUp, now: float) -> bool:
         """What was found without a lock is looked for again under it."""
-        due = chore.due(now)
+        due = follow_up.due(now)
         with self.db.read() as connection:
             found = [row.person_id for row in connection.execute(due.limit(AT_A_TIME))]
         if not found:
@@ -83,11 +86,11 @@ class Tender:
             held = due.selected_columns.person_id.in_(outbox.lock_those_free(connection, found))
             rows = connection.execute(due.where(held)).all()
             for row in rows:
-                chore.do(connection, people.get(connection, row.person_id), row, now)
+                follow_up.do(connection, people.get(connection, row.person_id), row, now)
         return bool(rows) and len(found) == AT_A_TIME
 
     def _open_incidents(self, now: float) -> bool:
-        counts = select(tickets.c.organisation_id).select_from(chores.WITH_MONITOR).where(*_candidates(now))
+        counts = select(tickets.c.organisation_id).select_from(follow_ups.WITH_MONITOR).where(*_candidates(now))
         enough = counts.group_by(tickets.c.organisation_id).having(func.count() >= silence.FEWEST_IF_ALL_UNHEARD)
         with self.db.read() as connection:
             struck = [one for one in connection.scalars(enough).all() if _outage_at(connection, one, now)]
@@ -108,7 +111,7 @@ class Tender:
         for number, census in censuses.items():
             with self.db.write() as connection:
                 this = (table.c.id == number, incidents.IS_OPEN)
-                if lapsed := incidents.locked(connection, *this, chores.has_lapsed(table, now)):
+                if lapsed := incidents.locked(connection, *this, follow_ups.has_lapsed(table, now)):
                     incidents.change(connection, lapsed, repeat_at=now, **incidents.UNCLAIMED)
                 if incident := incidents.locked(connection, *this):
                     has_ended |= _follow(connection, incident, census, now)
@@ -119,7 +122,7 @@ class Tender:
 
 def _follow(connection: Connection, incident: Record, census: Census, now: float) -> bool:
     """Says whether it has ended."""
-    joining = chores.joining(now).where(schema.incidents.c.id == incident.id)
+    joining = follow_ups.joining(now).where(schema.incidents.c.id == incident.id)
     to_come = connection.execute(select(func.count()).select_from(joining.subquery())).scalar_one()
     if to_come or incidents.is_still_many(incident, census):
         if incident.recovering_at is not None:
@@ -137,12 +140,12 @@ def _follow(connection: Connection, incident: Record, census: Census, now: float
 def _candidates(now: float) -> list[ColumnElement[bool]]:
     """Alerts from unheard homes that no incident explains, or has explained."""
     is_unheard = monitors.c.newest <= now - silence.UNHEARD
-    is_explained = select(schema.incidents.c.id).where(chores.FITS).correlate(tickets, monitors).exists()
-    return [chores.MAY_JOIN, tickets.c.queued_at > now - silence.TOGETHER, is_unheard, ~is_explained]
+    is_explained = select(schema.incidents.c.id).where(follow_ups.FITS).correlate(tickets, monitors).exists()
+    return [follow_ups.MAY_JOIN, tickets.c.queued_at > now - silence.TOGETHER, is_unheard, ~is_explained]
 
 
 def _outage_at(connection: Connection, organisation_id: int, now: float) -> tuple[Census, Outage] | None:
-    theirs = select(tickets.c.queued_at, monitors.c.newest).select_from(chores.WITH_MONITOR)
+    theirs = select(tickets.c.queued_at, monitors.c.newest).select_from(follow_ups.WITH_MONITOR)
     rows = connection.execute(theirs.where(tickets.c.organisation_id == organisation_id, *_candidates(now)))
     alerts, census = [Silent(*row) for row in rows], silence.census_of(connection, organisation_id, now)
     outage = silence.outage_among(alerts, census, now)

@@ -23,7 +23,7 @@ from hearthwatch.service.hub import Hub
 from hearthwatch.service.rows import Row
 from hearthwatch.service.sources.down import log_fault
 from hearthwatch.service.sources.memory import recalled
-from hearthwatch.service.sources.writer import Condition, Stamp, Turn, Writer
+from hearthwatch.service.sources.writer import Condition, Stamp, Transition, Writer
 from hearthwatch.store.database import Record
 from hearthwatch.store.people import Person
 
@@ -55,7 +55,7 @@ class Link:
         self._notes: dict[str, str] = {}
         self._dropped = 0
         self._lost_alarms: list[str] = []
-        self._queue: deque[list[Row] | Turn | _History] = deque()
+        self._queue: deque[list[Row] | Transition | _History] = deque()
         self._waiting = 0
         self._must_save, self._saved_at, self._looked_at = True, hub.clock(), -math.inf
         self._woken, self._emptied = asyncio.Event(), asyncio.Event()
@@ -92,13 +92,13 @@ class Link:
         if not self.is_up:
             log.info("A source of person %d is up.", self.person.id)
             self.is_up, self._problem, self._changed_at = True, "", max(now, self._changed_at)
-            self._enqueue(Turn(True, now))
+            self._enqueue(Transition(True, now))
 
     def down(self, problem: str) -> None:
         now = self.hub.clock()
         if self.is_up is not False:
             self._changed_at = max(now, self._changed_at) if self.is_up else self._changed_at
-            self._enqueue(Turn(False, min(self._heard_at or self._changed_at, now)))
+            self._enqueue(Transition(False, min(self._heard_at or self._changed_at, now)))
         if problem != self._problem:
             log.warning("A source of person %d is down: %s", self.person.id, problem)
             self.save()
@@ -151,7 +151,7 @@ class Link:
         with suppress(StoreError, InputError):
             await self._write()
 
-    def _enqueue(self, item: list[Row] | Turn | _History) -> None:
+    def _enqueue(self, item: list[Row] | Transition | _History) -> None:
         self._queue.append(item)
         self._woken.set()
 
@@ -164,7 +164,7 @@ class Link:
             await self.read_corrections()
             self._must_save |= self._detail != self._written_detail
         while self._queue:
-            if isinstance(item := self._queue[0], Turn):
+            if isinstance(item := self._queue[0], Transition):
                 await self._write_row(item)
             elif isinstance(item, _History):
                 await asyncio.to_thread(self._writer.await_life, item.since)
@@ -186,20 +186,23 @@ class Link:
             self.drop(why)
         self._waiting -= len(rows)
 
-    async def _write_row(self, turn: Turn | None) -> None:
-        """With a turn, readings may be waiting behind it, so the memory is left for later."""
+    async def _write_row(self, transition: Transition | None) -> None:
+        """With a transition, readings may be waiting behind it, so the memory is left for later."""
         stamp, detail = Stamp(self._changed_at, self._heard_at), self._detail
-        values: dict[str, Any] = stamp._asdict() | {"up": turn.up if turn else bool(self.is_up), "detail": detail}
-        if turn is None:
+        values: dict[str, Any] = stamp._asdict() | {
+            "up": transition.up if transition else bool(self.is_up),
+            "detail": detail,
+        }
+        if transition is None:
             values["memory"], self._must_save = msgspec.to_builtins(self.memory), False
         condition = Condition(self.is_up, self._problem == CONNECTING, self._lost_alarms)
         try:
-            await asyncio.to_thread(self._writer.commit, self.written, values, turn, condition)
+            await asyncio.to_thread(self._writer.commit, self.written, values, transition, condition)
         except BaseException:
             self._must_save = True
             raise
         self.written, self._written_detail = stamp, detail
-        if turn:
+        if transition:
             self._must_save = True
             self.hub.wake()
         else:

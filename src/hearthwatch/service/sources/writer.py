@@ -28,7 +28,7 @@ class Stamp(NamedTuple):
         return (self.changed_at or 0) > (row.changed_at or 0) or (self.heard_at or 0) > (row.heard_at or 0)
 
 
-class Turn(NamedTuple):
+class Transition(NamedTuple):
     up: bool
     at: float  # for a source that went down, when it was last known to work
 
@@ -69,7 +69,9 @@ class Writer:
             if not any(entry.sensor.shows_life for entry in sensors.load(connection, self.person.id).values()):
                 gaps.await_life(connection, self.person.id, since, self.hub.clock())
 
-    def commit(self, written: Stamp, values: dict[str, Any], turn: Turn | None, condition: Condition) -> None:
+    def commit(
+        self, written: Stamp, values: dict[str, Any], transition: Transition | None, condition: Condition
+    ) -> None:
         """Changes the source's row, and the person's gaps with it."""
         person, this = self.person.id, row_of(self.person.id, self.name)
         with self.hub.db.write() as connection:
@@ -78,10 +80,10 @@ class Writer:
             if row is None or row.settings != self.stored_settings or written.is_ahead_of(row):
                 raise NotFoundError("The source was removed or replaced.")
             connection.execute(update(sources).where(this).values(values))
-            if turn and turn.up:
-                gaps.source_up(connection, person, self.name, turn.at)
-            elif turn:
-                gaps.source_down(connection, person, self.name, turn.at, self.hub.clock())
+            if transition and transition.up:
+                gaps.source_up(connection, person, self.name, transition.at)
+            elif transition:
+                gaps.source_down(connection, person, self.name, transition.at, self.hub.clock())
             elif condition.is_up:
                 gaps.alarms_lost(connection, person, self.name, condition.lost_alarms, self.hub.clock())
             elif condition.is_up is False and row.up is False and not condition.is_connecting:

@@ -26,7 +26,7 @@ from hearthwatch.store.people import Person
 EVER = -(2**31)  # as an epoch
 
 
-class Kept(NamedTuple):
+class PackedState(NamedTuple):
     """A state at rest. As bytes it is small, no failed step can spoil it, and the garbage collector passes it by."""
 
     clock: float
@@ -36,7 +36,7 @@ class Kept(NamedTuple):
     is_whole: bool = True  # or else it lacks what only the closing of a day uses, which its checkpoint has
 
     @classmethod
-    def packed(cls, state: State, whole: bool) -> "Kept":
+    def of(cls, state: State, whole: bool) -> "PackedState":
         """Unless it is to stay `whole`, this takes the daily part out of `state`."""
         timeline = state.timeline
         if timeline.history is None:
@@ -65,11 +65,11 @@ class Bookmark:
     version: int
     person: Person
     context: Context
-    state: Kept
+    state: PackedState
     next_us: int  # readings and fixes from here on are not yet in the state
     deadline: float | None = None  # known once it has caught up
     rewound_to: int | None = None  # the epoch, while the results since then are still in the store
-    made: rewinding.Made | None = None  # how far the results went, for a bookmark that can be gone back to
+    made: rewinding.LastIds | None = None  # how far the results went, for a bookmark that can be gone back to
     trail: tuple["Bookmark", ...] = ()  # a few of those, oldest first
     frontiers: tuple[float, ...] = ()  # as they were when it set out, since it would never catch up with a moving one
 
@@ -96,7 +96,7 @@ class Bookmark:
         return sum(len(bookmark.state.content) for bookmark in self.trail or (self,))
 
 
-class Held:
+class BookmarkCache:
     """The bookmarks in memory. Past `most_bytes`, the one stepped longest ago is forgotten."""
 
     def __init__(self, most_bytes: int) -> None:
@@ -131,7 +131,7 @@ def resume(connection: Connection, monitors: Mapping[int, Record], by: Mapping[i
             state, epoch = begin(first, context), EVER
         else:
             continue
-        kept = Kept.packed(state, whole=True)
+        kept = PackedState.of(state, whole=True)
         version, next_us = monitors[number].version, first_unseen(state.clock, True)
         found[number] = Bookmark(version, persons[number], context, kept, next_us, rewound_to=epoch)
     return found

@@ -11,7 +11,7 @@ from hearthwatch import checkpoint
 from hearthwatch.monitor import Step
 from hearthwatch.service.messages import outbox
 from hearthwatch.service.stepping import settling
-from hearthwatch.service.stepping.bookmarks import EVER, Bookmark, Kept, first_unseen
+from hearthwatch.service.stepping.bookmarks import EVER, Bookmark, PackedState, first_unseen
 from hearthwatch.service.stepping.days import stored_day
 from hearthwatch.service.stepping.legs import Leg, keeps_trail
 from hearthwatch.service.stepping.settling import Result
@@ -22,21 +22,21 @@ from hearthwatch.store.monitors import Urgency
 TOLD_AFTER_FAILURES = 3
 
 
-class Made(NamedTuple):
+class Prepared(NamedTuple):
     """A step, with all that can be prepared before any lock is taken."""
 
     leg: Leg
     step: Result
-    kept: Kept
+    kept: PackedState
     days: list[dict[str, object]]
     saved: bytes | None
 
     @classmethod
-    def of(cls, leg: Leg, step: Step) -> "Made":
+    def of(cls, leg: Leg, step: Step) -> "Prepared":
         days = results.day_rows(leg.start.person.id, map(stored_day, step.days)) if step.days else []
         saved = zlib.compress(checkpoint.save(step.state).encode(), 1) if leg.ends_a_day else None
         is_replaying = leg.ends_a_day and step.state.timeline.closes_at <= leg.horizon
-        kept = Kept.packed(step.state, whole=is_replaying)
+        kept = PackedState.of(step.state, whole=is_replaying)
         return cls(leg, Result.of(leg, step), kept, days, saved)
 
 
@@ -47,7 +47,7 @@ class Reached(NamedTuple):
 
 
 def commit(
-    connection: Connection, locked: Mapping[int, Record], made: Mapping[int, Made], now: float
+    connection: Connection, locked: Mapping[int, Record], made: Mapping[int, Prepared], now: float
 ) -> dict[int, Reached]:
     """Leaves out anyone of whom anything has changed meanwhile, since their step will be run again."""
     made = {person: made[person] for person, one in locked.items() if one.version == made[person].leg.start.version}
@@ -79,7 +79,7 @@ def commit(
 
 def _write(
     connection: Connection, monitor: Record, leg: Leg, step: Result, now: float
-) -> tuple[dict[str, Any], rewinding.Made | None]:
+) -> tuple[dict[str, Any], rewinding.LastIds | None]:
     """Gives the monitor's changes, and how far the results now go. An ordinary step runs no statement here."""
     bookmark, person = leg.start, monitor.person_id
     if bookmark.rewound_to is not None and bookmark.made:
@@ -89,7 +89,7 @@ def _write(
     results.add_findings(connection, person, bookmark.state.open_day, step.findings)
     results.add_changes(connection, person, bookmark.state.open_day, step.alerts)
     so_far = None if step.findings or step.alerts else bookmark.made
-    so_far = (so_far or rewinding.made_so_far(connection, person)) if keeps_trail(monitor) else None
+    so_far = (so_far or rewinding.last_ids(connection, person)) if keeps_trail(monitor) else None
     changes = settling.progress(monitor, leg, step)
     changes |= settling.settle(connection, monitor, leg, step, now)
     if monitor.failures >= TOLD_AFTER_FAILURES:

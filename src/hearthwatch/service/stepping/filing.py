@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from sqlalchemy import Connection
 
-from hearthwatch.service.stepping.bookmarks import Held
+from hearthwatch.service.stepping.bookmarks import BookmarkCache
 from hearthwatch.service.stepping.legs import clock_after, is_late
 from hearthwatch.store import monitors, schema, sets
 from hearthwatch.store.chunks import readings
@@ -22,7 +22,7 @@ def lock(connection: Connection, people: Collection[int], waits: bool) -> dict[i
     return monitors.get_many(connection, people, lock=True)
 
 
-def file(db: Database, held: Held, people: Collection[int], waits: bool) -> list[int]:
+def file(db: Database, held: BookmarkCache, people: Collection[int], waits: bool) -> list[int]:
     """Gives those whose inbox is now filed."""
     with db.read() as connection:
         before = monitors.get_many(connection, people)

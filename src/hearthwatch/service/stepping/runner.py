@@ -37,19 +37,19 @@ class Runner:
         """An upload has come, and it is likely to go on."""
         self._uploading.setdefault(person, time.monotonic())
 
-    def run(self, patient: bool = False) -> bool:
+    def run(self, is_live: bool = False) -> bool:
         """Steps some of those who are due, and says whether there were any.
 
-        A `patient` run lets uploads gather for a moment, since one large step costs far less than many small ones.
-        It leaves the steps to any other process that has the duty.
+        A run that `is_live`, as in the service's loop, lets uploads gather for a moment, since one large step costs
+        far less than many small ones. It leaves the steps to any other process that has the duty.
         """
-        if patient and not self.duty.is_ours():
+        if is_live and not self.duty.is_ours():
             self.close()
             self._uploading.clear()
             self.pulse.stand_by(self.pulse.clock())
             return False
         now = self.pulse.clock()
-        if self.pulse.take(now, patient):
+        if self.pulse.take(now, is_live):
             return True  # the gap has made others due
         with self.db.read() as connection:
             due = monitors.due(connection, now, AT_A_TIME)
@@ -67,7 +67,7 @@ class Runner:
                 waiting.add(person)
             else:
                 self._uploading.pop(person, None)
-        people = [one.person for one in due if not (patient and one.person in waiting)]
+        people = [one.person for one in due if not (is_live and one.person in waiting)]
         if people and self._worker and self._worker.is_ready:
             self._hand_over(self._worker, None if len(people) >= AT_A_TIME else people, now)
         elif people:

@@ -20,8 +20,8 @@ from hearthwatch.model.errors import InputError, NotFoundError, StoreError
 from hearthwatch.monitor import advance
 from hearthwatch.service.messages import outbox
 from hearthwatch.service.stepping import filing
-from hearthwatch.service.stepping.bookmarks import Bookmark, Held
-from hearthwatch.service.stepping.committing import TOLD_AFTER_FAILURES, Made, commit
+from hearthwatch.service.stepping.bookmarks import Bookmark, BookmarkCache
+from hearthwatch.service.stepping.committing import TOLD_AFTER_FAILURES, Prepared, commit
 from hearthwatch.service.stepping.legs import Start, is_late, plan
 from hearthwatch.store import monitors, people
 from hearthwatch.store.chunks import readings
@@ -47,7 +47,7 @@ class Stepper:
         self.db, self.most_days = db, most_days
         if not (megabytes := os.environ.get("HEARTHWATCH_HELD_MB") or str(HELD_MB)).isdecimal():
             raise InputError("HEARTHWATCH_HELD_MB must be a whole number of megabytes.")
-        self.held = Held(int(megabytes) * 10**6)
+        self.held = BookmarkCache(int(megabytes) * 10**6)
         self._passed_over: dict[int, float] = {}  # until when
 
     def step(self, person: int, now: float, watching: bool = True) -> None:
@@ -127,7 +127,9 @@ class Stepper:
                 self.held.put(person, None)
                 continue
             state, context = leg.start.state.opened(leg.saved), leg.start.context
-            made[person] = Made.of(leg, advance(state, leg.block.readings(), context, leg.until, leg.fixes, copy=False))
+            made[person] = Prepared.of(
+                leg, advance(state, leg.block.readings(), context, leg.until, leg.fixes, copy=False)
+            )
         idle = {person: start.monitor for person, start in starts.items() if person not in legs}
         with self.db.write(durable=False) as connection:
             locked = filing.lock(connection, [*made, *idle], waits)

@@ -1,4 +1,4 @@
-"""Each chore is a query for the tickets that need something, and what to do to one under its person's lock."""
+"""Each follow-up is a query for the tickets that need something, and what to do to one under its person's lock."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -42,7 +42,7 @@ _GROUPED = (
 _ACCOUNTED_FOR = (Outcome.SAFE, Outcome.AWAY, Outcome.HELPED, Outcome.EMERGENCY, Lapse.MOVED)
 
 
-class Chore(NamedTuple):
+class FollowUp(NamedTuple):
     due: Callable[[float], Query]
     do: Callable[[Connection, Person, Record, float], None]
 
@@ -128,12 +128,12 @@ def _queue(connection: Connection, person: Person, row: Record, now: float) -> N
     outbox.tell_desk(connection, person, row, now, "")
 
 
-JOIN = Chore(joining, _join)
+JOIN = FollowUp(joining, _join)
 ALL = (
-    Chore(_moved, _let_go),
-    Chore(_unqueued, _queue),
+    FollowUp(_moved, _let_go),
+    FollowUp(_unqueued, _queue),
     JOIN,
-    Chore(_lapsed, _return),
-    Chore(_heard_again, _note_heard),
-    Chore(_unexplained, _stand_alone),
+    FollowUp(_lapsed, _return),
+    FollowUp(_heard_again, _note_heard),
+    FollowUp(_unexplained, _stand_alone),
 )
