@@ -161,13 +161,10 @@ def _enrol(
     for pause in pauses:
         is_kept = np.array([entry.sensor.kind in KEPT_IN_A_PAUSE for entry in entries])[block.sensor]
         block = block[is_kept | (block.micros < pause.start * MICROS) | (block.micros >= pause.span[1] * MICROS)]
-    first, last = np.full((2, len(entries)), [[np.inf], [-np.inf]])
-    np.minimum.at(first, block.sensor, block.micros / MICROS)
-    np.maximum.at(last, block.sensor, block.micros / MICROS)
-    heard = {}
-    for entry, first_at, last_at in zip(entries, first.tolist(), last.tolist(), strict=True):
-        if first_at <= last_at:
-            entry.first_at, entry.last_at = min(entry.first_at, first_at), max(entry.last_at, last_at)
+    heard, spans = {}, block.spans()
+    for entry in entries:
+        if span := spans.get(entry.clues.name):
+            entry.first_at, entry.last_at = min(entry.first_at, span[0]), max(entry.last_at, span[1])
             heard[sensor_key(entry.clues.name)] = entry
     if (new := heard.keys() - known.keys()) and len(new) + sensors.count(connection, person) > MAX_SENSORS:
         raise InputError(f"A person can have {MAX_SENSORS:,} sensors. Send only those of the home.")

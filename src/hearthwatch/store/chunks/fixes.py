@@ -20,12 +20,12 @@ from hearthwatch.store.chunks.shapes import FIXES
 from hearthwatch.store.schema import fixes as chunks
 from hearthwatch.store.schema import inbox
 
-HOUR_US = 3_600 * MICROS
+HOUR_US = FIXES.chunk_us
 
 _THEIR_CHUNKS = chunks.c.person_id == bindparam("person")
 _THEIR_PIECES = (inbox.c.person_id == bindparam("person")) & inbox.c.is_fixes
 _FILED = (
-    select(chunks.c.hour, chunks.c.block)
+    select(chunks.c.block)
     .where(_THEIR_CHUNKS, chunks.c.hour.between(bindparam("first"), bindparam("last")))
     .where(chunks.c.last_us >= bindparam("start"))
     .order_by(chunks.c.hour)
@@ -64,7 +64,7 @@ def between(
     """
     asked = {"person": person, "start": start_us}
     hours = {"first": start_us // HOUR_US, "last": min((end_us - 1) // HOUR_US, 2**31 - 1)}
-    packed = [row.block for row in connection.execute(_FILED, asked | hours)]
+    packed = list(connection.scalars(_FILED, asked | hours))
     packed += connection.scalars(_LOOSE, asked | {"end": end_us, "up_to": up_to})
     return gather(packed, start_us, end_us)
 
@@ -105,25 +105,6 @@ def hours_from(connection: Connection, person: int, first: int, most: int) -> Se
     """Those that have a chunk."""
     theirs = select(chunks.c.hour).where(chunks.c.person_id == person, chunks.c.hour >= first)
     return connection.scalars(theirs.order_by(chunks.c.hour).limit(most)).all()
-
-
-def sort_out(
-    connection: Connection, person: int, seen: Sequence[bytes], unseen: Sequence[bytes]
-) -> tuple[list[dict[str, object]], int | None]:
-    """The chunks with these pieces merged in, and the time of the first fix that no step had seen. It only reads."""
-    known, fresh = ([unpack_all(group)] if group else [] for group in (seen, unseen))
-    if not known and not fresh:
-        return [], None
-    touched = set(np.unique(micros_of(np.concatenate(known + fresh)) // HOUR_US).tolist())
-    stored = connection.execute(_FILED, {"person": person, "start": 0, "first": min(touched), "last": max(touched)})
-    known = [unpack_all([row.block for row in stored if row.hour in touched]), *known]
-    everything = np.concatenate(known + fresh)
-    kept = distinct(everything)
-    news = micros_of(everything[kept[kept >= sum(map(len, known))][:1]])
-    rows = [
-        {"person_id": person, "hour": hour} | part for hour, part in FIXES.packed(everything[kept], HOUR_US, touched)
-    ]
-    return rows, int(news[0]) if len(news) else None
 
 
 def forget_before(connection: Connection, person: int, time: float) -> bool:

@@ -4,29 +4,28 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-import numpy as np
 from sqlalchemy import Connection, bindparam, delete, func, insert, select
 
 from hearthwatch.model.fixes import FIX_TIME
 from hearthwatch.model.readings import REAL_DAYS, STRAY_DAYS
 from hearthwatch.store import schema
 from hearthwatch.store.chunks import fixes, supplies
-from hearthwatch.store.chunks.block import ENDLESS, MICROS, Block, distinct, gather, join, unpack_all
+from hearthwatch.store.chunks.block import ENDLESS, MICROS, Block, gather
+from hearthwatch.store.chunks.shapes import DAY_US, SHAPES, Rows, Shape
 from hearthwatch.store.database import Record, replacing
 from hearthwatch.store.schema import chunks, inbox
 from hearthwatch.store.sets import Lookup, by_person
 
-DAY_US = 86_400 * MICROS
-
-_THEIR_INBOX, _THEIR_CHUNKS = (table.c.person_id == bindparam("person") for table in (inbox, chunks))
+_THEIR_INBOX = inbox.c.person_id == bindparam("person")
 _APPEND = insert(inbox)
 _UP_TO = inbox.c.id <= bindparam("up_to")
 _PIECES = select(inbox).where(_THEIR_INBOX, inbox.c.id > bindparam("after"), _UP_TO).order_by(inbox.c.id)
-_FILED = (
-    select(chunks.c.day, chunks.c.block)
-    .where(_THEIR_CHUNKS, chunks.c.day.between(bindparam("first"), bindparam("last")))
-    .order_by(chunks.c.day)
-)
+_FILED = {
+    shape.is_fixes: select(shape.key, shape.key.table.c.block)
+    .where(shape.key.table.c.person_id == bindparam("person"), shape.key.between(bindparam("first"), bindparam("last")))
+    .order_by(shape.key)
+    for shape in SHAPES
+}
 _PIECES_OF = Lookup(
     lambda given: (
         select(inbox)
@@ -155,11 +154,7 @@ def in_pieces(connection: Connection, person: int, start_us: int, end_us: int) -
 def sort_out(connection: Connection, person: int, seen: Sequence[Piece], unseen: Sequence[Piece]) -> Filing:
     """Merges these pieces, the oldest in the inbox, with their chunks. It only reads, and `file` writes."""
 
-    def packed(is_fixes: bool) -> list[list[bytes]]:
-        return [[piece.packed for piece in group if piece.is_fixes == is_fixes] for group in (seen, unseen)]
-
-    rows, news = _sort_out(connection, person, *packed(False))
-    fix_rows, fix_news = fixes.sort_out(connection, person, *packed(True))
+    (rows, news), (fix_rows, fix_news) = (_sort_out(connection, person, shape, seen, unseen) for shape in SHAPES)
     return Filing(rows, fix_rows, [*seen, *unseen][-1].id, min(filter(None, (news, fix_news)), default=None))
 
 
@@ -201,25 +196,19 @@ def forget_before(connection: Connection, person: int, time: float) -> None:
 
 
 def _sort_out(
-    connection: Connection, person: int, seen: Sequence[bytes], unseen: Sequence[bytes]
+    connection: Connection, person: int, shape: Shape[Rows], seen: Sequence[Piece], unseen: Sequence[Piece]
 ) -> tuple[list[dict[str, object]], int | None]:
-    known, fresh = unpack_all(seen), unpack_all(unseen)
+    """The chunks with the pieces of this shape merged in, and the time of the first row that no step had seen."""
+    packed = ([piece.packed for piece in group if piece.is_fixes == shape.is_fixes] for group in (seen, unseen))
+    known, fresh = ([shape.unpack_all(group)] if group else [] for group in packed)
     if not known and not fresh:
         return [], None
-    touched = {day for block in known + fresh for day in np.unique(block.micros // DAY_US).tolist()}
-    stored = connection.execute(_FILED, {"person": person, "first": min(touched), "last": max(touched)})
-    known = [Block.unpack(row.block) for row in stored if row.day in touched] + known
-    everything = join(known + fresh)
-    kept = distinct(everything)
-    news = everything.micros[kept[kept >= sum(map(len, known))]]
-    rows: list[dict[str, object]] = [
-        {"person_id": person, "day": day, "count": len(block), "block": block.pack()}
-        for day, block in _by_day(everything[kept])
-    ]
-    return rows, int(news[0]) if len(news) else None
-
-
-def _by_day(block: Block) -> Iterator[tuple[int, Block]]:
-    days = block.micros // DAY_US
-    for start, end in pairwise([0, *(np.flatnonzero(np.diff(days)) + 1).tolist(), len(block)]):
-        yield int(days[start]), block[start:end]
+    touched = {key for rows in known + fresh for key in shape.parts_of(rows, shape.chunk_us)}
+    stored = connection.execute(_FILED[shape.is_fixes], {"person": person, "first": min(touched), "last": max(touched)})
+    if filed := [block for key, block in stored if key in touched]:
+        known.insert(0, shape.unpack_all(filed))
+    everything = shape.join(known + fresh)
+    kept = shape.distinct(everything)
+    news = shape.micros_of(everything[kept[kept >= sum(map(len, known))][:1]])
+    parts = shape.packed(everything[kept], shape.chunk_us, touched)
+    return shape.chunk_rows(person, parts), int(news[0]) if len(news) else None

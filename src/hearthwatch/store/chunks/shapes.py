@@ -50,7 +50,7 @@ class Shape(Generic[Rows]):
         return rows[~self.among(rows, others)] if len(others) else rows
 
     def parts_of(self, rows: Rows, part_us: int) -> set[int]:
-        """The numbers of the days or hours that these rows, which are in order, fall in."""
+        """The numbers of the days or hours that these rows fall in."""
         numbers = self.micros_of(rows) // part_us
         return set(numbers[np.diff(numbers, prepend=-1) != 0].tolist())
 
@@ -66,6 +66,14 @@ class Shape(Generic[Rows]):
             first, last = int(micros[start]), int(micros[end - 1])
             yield first // part_us, {"count": end - start, "first_us": first, "last_us": last, "block": packed}
 
+    def chunk_rows(self, person: int, parts: Iterable[tuple[int, dict[str, Any]]]) -> list[dict[str, Any]]:
+        """What `packed` gave, as rows of the table of chunks."""
+        columns = self.key.table.c
+        return [
+            {"person_id": person, self.key.name: key} | {name: part[name] for name in part if name in columns}
+            for key, part in parts
+        ]
+
 
 READINGS: Shape[Block] = Shape(
     False,
@@ -75,7 +83,7 @@ READINGS: Shape[Block] = Shape(
     block.join,
     block.distinct,
     lambda rows, edges: [rows[start:end].pack() for start, end in pairwise(edges)],
-    lambda packed: block.join([Block.unpack(one) for one in packed]),
+    lambda packed: block.join(block.unpack_all(packed)),
 )
 FIXES: Shape[Floats] = Shape(
     True,

@@ -102,9 +102,7 @@ def write(connection: Connection, person: int, shape: Shape[Rows], stretch: Stre
     if gone := edit.touched - {key for key, _ in edit.chunks}:
         connection.execute(delete(table).where(table.c.person_id == person, shape.key.in_(gone)))
     if edit.chunks:
-        names = [name for name in edit.chunks[0][1] if name in table.c]
-        rows = [{"person_id": person, shape.key.name: key} | {n: part[n] for n in names} for key, part in edit.chunks]
-        connection.execute(replacing(connection.dialect.name, table), rows)
+        connection.execute(replacing(connection.dialect.name, table), shape.chunk_rows(person, edit.chunks))
     for change in edit.changes:
         supplies.apply(connection, person, shape, change)
     if edit.touched and stretch.loose:  # a step that is filing these days must not write back what it read
