@@ -11,7 +11,6 @@ from hearthwatch.model.clock import HOUR, MINUTE
 from hearthwatch.model.errors import ClusterError, StoreError
 from hearthwatch.service import addresses
 from hearthwatch.service.addresses import Addresses
-from hearthwatch.service.cluster import stand_in
 from hearthwatch.service.courier import digest
 from hearthwatch.service.courier.delivery import Courier
 from hearthwatch.service.coverage.pulse import Pulse
@@ -162,9 +161,6 @@ class Hub:
             self.pulse.was_refusing |= isinstance(error, StoreError)
             if time.monotonic() - self._analysis.worked_at > YIELDS_AFTER:
                 self._steps.give_up()
-            if isinstance(error, ClusterError) and time.monotonic() - self._analysis.worked_at > stand_in.BEGINS_AFTER:
-                self.runner.steps += stand_in.stand_in(self.db, self.clock)
-                self._messages.wake()
             raise
 
     def _message(self) -> bool:

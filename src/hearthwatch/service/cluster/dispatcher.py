@@ -14,6 +14,7 @@ from sqlalchemy import select, update
 
 from hearthwatch.cluster import CONNECTS_WITHIN, Address, connect, release
 from hearthwatch.model.errors import ClusterError
+from hearthwatch.service.cluster import stand_in
 from hearthwatch.service.cluster.shards import SLOTS, share_out
 from hearthwatch.service.cluster.turn import installation, take_turn
 from hearthwatch.service.coverage.pulse import Pulse
@@ -67,6 +68,7 @@ class Dispatcher:
         self._client: Client | None = None
         self._workers: dict[str, _Worker] = {}
         self._listed_at = self._noted_at = self._freed_at = -math.inf
+        self._was_well_at = time.monotonic()
         with self.db.read() as connection:
             self._installation = installation(connection)
 
@@ -80,6 +82,23 @@ class Dispatcher:
 
     def run(self, is_live: bool = False) -> bool:
         """A run that `is_live` waits for no worker. Any other gives each one turn, and says whether they stepped."""
+        try:
+            has_stepped = self._dispatch(is_live)
+        except ClusterError:
+            if is_live and time.monotonic() - self._was_well_at > stand_in.BEGINS_AFTER:
+                self.steps += stand_in.step_pressing(self.db, self.pulse.clock)
+            raise
+        self._was_well_at = time.monotonic()
+        return has_stepped
+
+    def close(self) -> None:
+        client, self._client = self._client, None
+        self._forget(set(self._workers))
+        if client:
+            with suppress(Exception):  # the scheduler may be in any state
+                client.close(timeout=2)
+
+    def _dispatch(self, is_live: bool) -> bool:
         now, before = self.pulse.clock(), self.steps
         self.pulse.take(now, is_live)
         client = self._connected()
@@ -101,13 +120,6 @@ class Dispatcher:
         if is_live or is_due:
             self._account(now)
         return not is_live and self.steps > before
-
-    def close(self) -> None:
-        client, self._client = self._client, None
-        self._forget(set(self._workers))
-        if client:
-            with suppress(Exception):  # the scheduler may be in any state
-                client.close(timeout=2)
 
     def _connected(self) -> "Client":
         """Dask knows who its workers are."""

@@ -7,13 +7,13 @@ from hearthwatch.service.stepping.step import Stepper
 from hearthwatch.store import monitors
 from hearthwatch.store.database import Database
 
-BEGINS_AFTER, TURN = 10.0, 3.0  # seconds: without a cluster, and before looking for it again
+BEGINS_AFTER, LASTS = 10.0, 3.0  # seconds: without a cluster, and before looking for it again
 _AT_A_TIME = 8
 
 
-def stand_in(db: Database, clock: Callable[[], float]) -> int:
+def step_pressing(db: Database, clock: Callable[[], float]) -> int:
     """Gives the number of steps. It keeps no state, so the service stays small."""
-    stepper, ends_at = Stepper(db, most_days=2), time.monotonic() + TURN
+    stepper, ends_at = Stepper(db, most_days=2), time.monotonic() + LASTS
     tried: set[int] = set()
     while time.monotonic() < ends_at:
         with db.read() as connection:
