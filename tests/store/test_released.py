@@ -105,6 +105,21 @@ def test_it_exports_the_same_and_goes_on_watching(released, where, request, caps
         assert hub.problems() == []
 
 
+@pytest.mark.parametrize("released", ["0005"], indirect=True)
+def test_its_ticket_can_be_claimed_and_its_import_undone(released, capsysbinary):
+    where, imported = ("--db", released["path"]), released["imported"]
+    (ticket,) = [row for row in tables_of(released["path"])["tickets"] if row["closed_at"] is None]
+    assert (ticket["cause"], ticket["team"]) == ("smoke", "Days")
+    assert run(capsysbinary, "desk", "claim", ticket["alert_id"], *where)[0] == 0
+    assert "the command line" in [row["claimed_by"] for row in tables_of(released["path"])["tickets"]]
+
+    whose = ("--person", imported["person"], *where)
+    before = released["exports"][imported["person"]]["readings"].splitlines()
+    assert run(capsysbinary, "imports", "undo", 1, *whose)[0] == 0
+    after = run(capsysbinary, "export", "readings", *whose)[1].splitlines()
+    assert after == [line for line in before if imported["sensor"] not in line] != before
+
+
 def test_a_move_waits_for_the_service_and_needs_an_empty_database(released, empty_postgresql, capsysbinary):
     move = ("move", "--db", released["path"], "--to", empty_postgresql)
     with Database(released["path"]):

@@ -1,4 +1,4 @@
-"""Makes the fixture of a released format: `python make.py`, with that release installed. The person is simulated."""
+"""Makes the fixture of a released format: `python make.py`, with that release installed. The people are simulated."""
 
 import json
 import lzma
@@ -6,9 +6,12 @@ import os
 import subprocess
 import sys
 import tempfile
+from datetime import UTC, datetime
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
+from hearthwatch.model.clock import DAY, HOUR
+from hearthwatch.service.audience import teams
 from hearthwatch.service.demo.cast import Character, marked
 from hearthwatch.service.demo.lives import live
 from hearthwatch.service.demo.making import enrol
@@ -28,12 +31,20 @@ def run(address, *words):
     return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
 
 
+def earlier_readings(path):
+    """A day of Gwen's, from before those that her home sent."""
+    times = (datetime.fromtimestamp(NOW - 5 * DAY + hour * HOUR, UTC) for hour in range(24))
+    path.write_text("time,sensor\n" + "".join(f"{time.isoformat()},Porch motion\n" for time in times))
+    return os.fspath(path)
+
+
 def make(folder):
     address = os.fspath(folder / "live.db")
     with Database(address, create=True) as db:
         with db.write() as connection:
             enrol(connection, [Character(name, "", "carer", days) for name, days in DAYS.items()], NOW, ZONE)
             person = people.named(connection, NAME)
+            teams.assign(connection, teams.add(connection, person.organisation_id, "Days"), [person.id])
         for name, days in DAYS.items():
             live(db, life_around(name, NOW, ZONE, days, 1), NOW)
         hub = Hub(db, lambda: NOW, notices_downtime=False)
@@ -45,6 +56,8 @@ def make(folder):
         run(address, "score", "add", "MMSE", "27", "--on", "2025-06-01", *whose)
         run(address, "mark", "add", "visitors", "--from", "2025-06-03", "--to", "2025-06-03", *whose)
         run(address, "schedule", "add", "lunch", "--sensor", "Fridge door", "--at", "12:30", "--no-dose", *whose)
+        facts["imported"] = {"person": marked("Gwen"), "sensor": "Porch motion"}
+        run(address, "import", earlier_readings(folder / "earlier.csv"), "--person", marked("Gwen"))
         facts["exports"] = {
             name: {table: run(address, "export", table, "--person", name) for table in ("readings", "days", "alerts")}
             for name in map(marked, DAYS)
