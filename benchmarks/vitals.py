@@ -60,6 +60,7 @@ def lifesnaps(rows: pl.DataFrame, title: str, weeks: int, seed: int) -> None:
     untouched, days = replayed(rows), rows.n_unique(("person", "date"))
     print(f"LifeSnaps, {title}: {rows['person'].n_unique()} people, {days:,} days with a value")
     print(f"  untouched: {len(untouched)} alerts, one in {days / max(len(untouched), 1):.0f} days")
+    print(f"  of those, about a watch that had stopped: {untouched['message'].str.contains('watch or band').sum()}")
     print("  ", dict(sorted(untouched["measures"].list.first().fill_null("limit or fault").value_counts().rows())))
     rng, copies = np.random.default_rng(seed), []
     trials: list[tuple[str, str, str, int, date]] = []

@@ -165,6 +165,49 @@ def test_a_watchs_fast_pulse_is_told_only_when_it_lasts_at_rest():
     assert watch(90, 0) == [("vital_danger", "urgent", at(0, 10.5))]
 
 
+def racing(pulse, minutes, day=0, hour=9):
+    return taken(PULSE, *[70] * 60, *[pulse] * minutes, *[70] * 30, day=day, hour=hour, minutes=1)
+
+
+@pytest.mark.parametrize("steps", [[], taken(STEPS, 4000, hour=7)])
+def test_without_steps_by_the_minute_an_hours_exercise_is_not_urgent_but_a_longer_race_is(steps):
+    asked = ("vital_unless_exercise", "notice", at(0, 10.5))
+    assert told(racing(138, 60) + steps) == [asked]
+    assert told(racing(138, 120) + steps) == [asked, ("vital_unless_exercise", "urgent", at(0, 11.5))]
+
+
+@pytest.mark.parametrize(("pulse", "hour"), [(160, 9), (138, 22)])
+def test_a_pulse_too_fast_or_too_late_for_exercise_is_urgent_in_half_an_hour(pulse, hour):
+    assert told(racing(pulse, 40, hour=hour)) == [("vital_danger", "urgent", at(0, hour + 1.5))]
+
+
+def test_daily_exercise_is_asked_about_once_and_hides_no_race_in_the_night():
+    rows = [row for day in range(6) for row in racing(138, 45, day)] + racing(138, 45, 5, 22)
+    assert [(level, when) for _, level, when in told(rows)] == [("notice", at(0, 10.5)), ("urgent", at(5, 23.5))]
+
+
+def test_a_watch_that_stops_is_told_once_though_a_phone_counts_steps_and_closes_when_it_is_back():
+    worn = [row for day in (*range(20), *range(29, 32)) for row in taken(PULSE, *[70] * 12, day=day, minutes=60)]
+    opened, closed = replay(daily(STEPS, 32) + worn).alerts
+    assert (opened.cause, opened.topic, opened.raised_at) == ("wearable_stopped", "sensor", at(23, 12))
+    assert closed.closed_at == at(30, 12)
+
+
+@pytest.mark.parametrize(
+    ("rows", "context"),
+    [
+        (daily(STEPS, 8), {}),
+        (daily(SYSTOLIC, 20) + daily(PULSE, 20), {}),
+        (daily(STEPS, 30, shifts=during(4, 5, None) | during(20, 26, None)), {}),
+        (daily(STEPS, 20), {"removed": {STEPS: at(21, 9)}}),
+        (daily(STEPS, 20), {"marks": (Mark(MarkKind.AWAY, at(20, 9)),)}),
+    ],
+    ids=["barely worn", "a cuff", "often left off", "removed", "away"],
+)
+def test_other_silences_are_no_stopped_watch(rows, context):
+    assert not told(rows, at(30, 13), **context)
+
+
 def test_quick_gain_of_weight_is_told_on_the_second_day_and_one_heavy_day_is_not():
     (alert,) = sent(replay(daily(WEIGHT, 30, shifts=during(20, 29, 2.8))))
     assert (alert.cause, alert.raised_at) == ("vital_limit_quick", at(21, 8))
@@ -204,7 +247,7 @@ def test_a_watch_on_the_table_is_missing_but_a_worn_one_that_counts_nothing_is_t
         return [(time, name, 0 if name in names and time > at(30, 12) else value) for time, name, value in rows]
 
     step = replay(still({STEPS, SLEEP, RESTING}))
-    assert not step.alerts
+    assert [one.cause for one in step.alerts] == ["wearable_stopped"]
     assert not step.days[33].extras
     assert [one.measures for one in sent(replay(still({STEPS})))] == [("steps",)]
 

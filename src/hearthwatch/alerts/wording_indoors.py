@@ -45,6 +45,8 @@ LIVE = {
     "dead": "The sensor {sensor} has been silent since {since}, while life has gone on elsewhere in the home. "
     "Check its battery and position. If it works, ask why that spot is no longer used.",
     "no_reports": "The sensor {sensor} used to report regularly, and has not since {since}. Check its battery.",
+    "wearable_stopped": "Their watch or band used to report nearly every day, and has shown next to nothing for "
+    "{length}. Check that it is worn, charged and still sending. If it is, ask how they are getting about.",
     "fire": "It is {amount:.0f} °C {where}, at {since}. That could be a fire. "
     "Call them now, and the fire service if in any doubt.",
     "stuck": "The sensor {sensor} has been on without a break since {since}, so it is not counted as a sign of life. "

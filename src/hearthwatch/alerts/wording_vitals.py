@@ -19,6 +19,9 @@ LIVE = {
     "vital_limit": f"{_AGAIN} Ask how they feel, and tell the doctor today.",
     "vital_danger": "{label} is {value}, {beyond} the limit of {against}, and other readings since {since} agree. "
     + _ACT,
+    "vital_unless_exercise": "{label} is {value}, and has been {beyond} the limit of {against} since {since}. No steps "
+    "are being counted, so it may be exercise. Ask now. If they are at rest or seem unwell, seek medical advice at "
+    "once.",
     "vital_repeat_quick": f"{_QUICK}. One reading can mislead: please repeat it tomorrow, in their usual clothes.",
     "vital_limit_quick": f"{_QUICK}, and was so on another day too. Tell the doctor today.",
     "vital_impossible": "The sensor {sensor} gave {value} {when}, which cannot be right, so it was left out. "

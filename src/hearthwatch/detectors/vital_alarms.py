@@ -18,6 +18,8 @@ MENDED_AFTER = 7 * DAY  # without an impossible value
 GIVEN_UP = 30 * DAY
 QUICK_GAIN, QUICK_LOSS = 2.0, 3.0  # kilograms, from the last three days weighed
 WOBBLE = 0.5  # kilograms
+EXERCISE_HOURS = (6.0, 21.0)
+MOST_IN_EXERCISE = 150.0  # beats a minute: about the greatest pulse at 70 years old
 _OF_A_CUFF = {Kind.SYSTOLIC, Kind.DIASTOLIC, Kind.PULSE}  # one bad inflation spoils them all
 
 
@@ -113,13 +115,23 @@ class Alarms:
         side = limits.side(value)
         if not side and not (watch and (watch.odd or watch.told)):
             return []
-        if side > 0 and kind is Kind.PULSE and is_stream and body.is_exerted(time):
+        is_racing = side > 0 and kind is Kind.PULSE and is_stream
+        if is_racing and body.is_exerted(time):
             limits = Range(limits.low)
         watch = watch or self.watches.setdefault(kind, LimitWatch(kind))
         danger = danger_beyond(kind, limits_at(kind, time, view.context.vital_limits))
-        events = watch.see(Seen(time, value, sensor, limits, danger, is_stream, usual))
+        events = watch.see(
+            Seen(
+                time, value, sensor, limits, danger, is_stream, usual, is_racing and _may_be_exercise(time, value, view)
+            )
+        )
         self._reschedule()
         return events
+
+
+def _may_be_exercise(time: float, pulse: float, view: View) -> bool:
+    is_day = EXERCISE_HOURS[0] <= view.hour(time) < EXERCISE_HOURS[1]
+    return is_day and pulse < MOST_IN_EXERCISE and not view.timeline.body.counts_steps(time)
 
 
 def _confirm(two: dict[Kind, Odd]) -> bool:

@@ -17,6 +17,7 @@ SAME_SITTING = 6 * HOUR
 ANOTHER_DAY = 16 * HOUR
 SENT_TWICE = 60.0  # the same value this soon is the same measurement
 ASKS_AFTER = 14 * DAY  # before a carer is sent another request about a value that is not dangerous
+LONGEST_EXERCISE = 90 * MINUTE
 NEW_DANGER = 3 * DAY  # without a dangerous value, after which one is news again
 
 
@@ -49,6 +50,7 @@ class Seen(NamedTuple):
     danger: Range
     is_stream: bool = False
     usual: float | None = None  # when it is past a limit that follows from their own recent values
+    may_be_exercise: bool = False  # a fast pulse, with nothing to show whether they are at rest
 
 
 @dataclass(slots=True)
@@ -123,6 +125,8 @@ class LimitWatch:
         if seen.is_stream:
             if time - odd.since < RULES[self.kind].sustained:
                 return []
+            if is_dangerous and seen.may_be_exercise and time - odd.since < LONGEST_EXERCISE:
+                return self._tell_unless_exercising(odd)
             return self._tell(odd, is_dangerous and bool(before and before.is_dangerous))
         odd.awaits_another = is_dangerous
         if before:
@@ -157,6 +161,17 @@ class LimitWatch:
             events.append(Ending(f"vital limit {self.kind}", odd.at, Outcome.CHANGED_AGAIN))
         cause, level = ("vital_danger", Level.URGENT) if is_urgent else ("vital_limit", Level.NOTICE)
         return [*events, self._finding("limit", cause, level, odd.at, odd)]
+
+    def _tell_unless_exercising(self, odd: Odd) -> list[Event]:
+        """A notice wherever a pulse at rest would have been urgent, and as seldom."""
+        is_due = self._is_new_danger(odd) and odd.at - self.danger_asked_at >= NEW_DANGER
+        events: list[Event] = []
+        if is_due and self.told:
+            self.told = None
+            events.append(Ending(f"vital limit {self.kind}", odd.at, Outcome.CHANGED_AGAIN))
+        self.danger_asked_at = odd.at
+        events += self._tell(replace(odd, is_dangerous=False), False)
+        return [replace(one, cause="vital_unless_exercise") if isinstance(one, Finding) else one for one in events]
 
     def _is_new_danger(self, odd: Odd) -> bool:
         return self.told is None or self.told.side != odd.side or odd.at - self.told.danger_at >= NEW_DANGER

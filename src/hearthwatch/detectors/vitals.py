@@ -9,6 +9,7 @@ from hearthwatch.detectors.together import OF_THE_BODY, WITHIN_DAYS, signs_toget
 from hearthwatch.detectors.vital_alarms import Alarms
 from hearthwatch.detectors.vital_change import Course, Moved
 from hearthwatch.detectors.vital_sifting import those_that_matter
+from hearthwatch.detectors.wearing import Wearing
 from hearthwatch.model.alert import Ending, Finding, Level, Outcome, Shift, Topic
 from hearthwatch.model.clock import DAY, DAY_STARTS, day_of, time_at
 from hearthwatch.model.sensor import Kind
@@ -27,6 +28,7 @@ class Vitals(Detector):
     courses: dict[Kind, Course] = field(default_factory=dict)
     together: Level | None = None  # at which several signs were told
     together_on: int = 0  # the last day that showed them
+    wearing: Wearing = field(default_factory=Wearing)
 
     def watch(self, passage: Passage, view: View) -> list[Event]:
         if not view.timeline.body.gauges:
@@ -43,7 +45,7 @@ class Vitals(Detector):
         if not self.alarms.gauges:
             return []
         now, today, histories = closing.now, closing.day.number, view.timeline.body.history
-        events = self.alarms.let_go(now, view)
+        events = self.alarms.let_go(now, view) + self.wearing.close_day(closing, view)
         moves: list[Moved] = []
         for kind in (kind for kind in VITAL_KINDS if kind in histories):
             history, course = histories[kind], self.courses.setdefault(kind, Course())

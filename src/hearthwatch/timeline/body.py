@@ -41,6 +41,7 @@ VALUES_KEPT, MOST_DAYS = 30, 252  # for someone who measures seldom, the days go
 WORN_HOURS = 10  # with a pulse, for a day's steps to count
 CARRIED_ABOUT = 0.05  # of the usual steps: a watch that is only moved from table to charger
 WALKING, RECOVERY = 30.0, 20 * MINUTE  # steps a minute, and how long they explain a fast pulse
+COUNTS_OFTEN, STILL_COUNTING = 15 * MINUTE, 36 * HOUR  # most counters say nothing while there are no steps
 WALKED = 2 * WALKING  # steps in a slot
 POOR_SLEEP, SHORT_NIGHT = 0.75, 300.0  # a share of the usual; minutes, until that is known
 # How far above the usual is raised, what is taken as usual until that is known, and how long a reading holds.
@@ -59,6 +60,7 @@ class Body:
     usual: dict[Kind, float] = field(default_factory=dict)
     unsettled: Spans = field(default_factory=list)
     exerted: Spans = field(default_factory=list)
+    counted: Spans = field(default_factory=list)  # when a walk would have shown in the steps as it went on
     slot_steps: SlotSteps = field(default_factory=SlotSteps)
     sleeps: Sleeps = field(default_factory=Sleeps)
 
@@ -89,6 +91,7 @@ class Body:
         self.gauges.setdefault(name, Gauge())
         days, hours = days_and_hours(times, zone)
         self.latest_day = max(self.latest_day, int(days[-1]))
+        extend(self.counted, float(times[0]), float(times[-1]) + STILL_COUNTING)
         for day, hour, time, count in zip(days.tolist(), hours.tolist(), times.tolist(), counts.tolist(), strict=True):
             self.slot_steps.add(name, day, hour, time, count)
             if count >= WALKED:
@@ -117,6 +120,8 @@ class Body:
         self.latest_day = max(self.latest_day, day)
         if kind is Kind.STEPS:
             steps = self.steps.get(name) or self.steps.setdefault(name, Steps())
+            if 0 < time - steps.last_at <= COUNTS_OFTEN:
+                extend(self.counted, time, time + STILL_COUNTING)
             if steps.add(day, date, time, value) >= WALKING:
                 extend(self.exerted, time, time + RECOVERY)
         elif kind is Kind.SLEEP:
@@ -182,8 +187,8 @@ class Body:
         for days in by_day:
             for day in [day for day in days if day <= bounds.day]:
                 del days[day]
-        self.unsettled = [span for span in self.unsettled if span[1] > bounds.end]
-        self.exerted = [span for span in self.exerted if span[1] > bounds.end]
+        for spans in (self.unsettled, self.exerted, self.counted):
+            spans[:] = [span for span in spans if span[1] > bounds.end]
         return measures
 
     def _remember(self, kind: Kind, value: float) -> None:
@@ -207,3 +212,7 @@ class Body:
     def is_exerted(self, time: float) -> bool:
         """Whether they had just been walking, by the steps counted before this time."""
         return any(start < time < end for start, end in reversed(self.exerted))
+
+    def counts_steps(self, time: float) -> bool:
+        """Whether a lack of steps shows that they are at rest, by what was counted before this time."""
+        return any(start < time < end for start, end in self.counted)
