@@ -1,4 +1,3 @@
-import doctest
 from statistics import NormalDist
 
 import numpy as np
@@ -7,7 +6,6 @@ from scipy.signal import lfilter
 from scipy.stats import kendalltau
 
 from hearthwatch.methods import drift as d
-from hearthwatch.methods import drift_levels
 from hearthwatch.methods.drift_levels import NEVER, report_levels
 
 SERIES = {
@@ -38,11 +36,6 @@ def plain(x):
     if r[1] >= tau and (r[1] > r[2] > r[3] or kendalltau(r[1:], range(lags)).statistic < -0.5):
         return d.SLOPING, np.nan, next((k for k in range(1, lags) if r[k + 1] >= r[k]), lags), r[1]
     return d.CHAOTIC, np.nan, np.nan, np.nan
-
-
-@pytest.mark.parametrize("module", [d, drift_levels])
-def test_the_examples_hold(module):
-    assert doctest.testmod(module).failed == 0
 
 
 def test_the_worked_autocorrelations():

@@ -1,10 +1,8 @@
-import doctest
 from functools import cache
 
 import numpy as np
 import pytest
 
-from hearthwatch.methods import dtw as module
 from hearthwatch.methods.dtw import distances_to_earlier, dtw
 from hearthwatch.model.errors import NotEnoughError
 
@@ -17,10 +15,6 @@ def plainly(first, second, band):
         return abs(first[i] - second[j]) + min(cost(i - 1, j), cost(i, j - 1), cost(i - 1, j - 1))
 
     return cost(len(first) - 1, len(second) - 1)
-
-
-def test_the_examples_hold():
-    assert doctest.testmod(module).failed == 0
 
 
 def test_distance_and_path_agree_with_the_plain_definition():

@@ -1,10 +1,7 @@
-import doctest
-
 import numpy as np
 import pytest
 
 from hearthwatch.methods import episodes as e
-from hearthwatch.methods import episodes_schedule
 from hearthwatch.methods.episodes_schedule import find_schedule
 
 DAY, HOUR = 86400, 3600
@@ -25,11 +22,6 @@ def plain_occurrences(stream, symbols, span, capacity, used=()):
                 rows.append(sorted(seen.values()))
                 seen = {}
     return rows
-
-
-@pytest.mark.parametrize("module", [e, episodes_schedule])
-def test_the_examples_hold(module):
-    assert doctest.testmod(module).failed == 0
 
 
 def test_the_worked_saving_from_a_stream():

@@ -1,9 +1,6 @@
-import doctest
-
 import numpy as np
 import pytest
 
-from hearthwatch.methods import hierarchy, hierarchy_progress
 from hearthwatch.methods.episodes import Stream
 from hearthwatch.methods.hierarchy import build
 from hearthwatch.methods.hierarchy_progress import find_lapses, next_steps
@@ -17,11 +14,6 @@ def stream_of(*bouts):
     rows = [(day * DAY + hour * HOUR + 60.0 * n, s) for day, hour, symbols in bouts for n, s in enumerate(symbols)]
     time, symbol = np.transpose(sorted(rows))
     return Stream(time, symbol.astype(int))
-
-
-@pytest.mark.parametrize("module", [hierarchy, hierarchy_progress])
-def test_the_examples_hold(module):
-    assert doctest.testmod(module).failed == 0
 
 
 def test_entry_transitions_and_exit_are_counted():

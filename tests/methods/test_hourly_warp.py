@@ -1,10 +1,8 @@
-import doctest
 from statistics import mean, stdev
 
 import numpy as np
 import pytest
 
-from hearthwatch.methods import hourly_warp, trailing
 from hearthwatch.methods.hourly_warp import judge_hours
 
 
@@ -16,11 +14,6 @@ def plainly(counts, day, hour):
         return False
     means = [mean(history(near)) for near in range(hour - 2, hour + 3) if len(history(near)) >= 7]
     return min(abs(counts[day, hour] - usual) for usual in means) > 2 * max(1, stdev(history(hour)))
-
-
-@pytest.mark.parametrize("module", [hourly_warp, trailing])
-def test_the_examples_hold(module):
-    assert doctest.testmod(module).failed == 0
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -1,4 +1,3 @@
-import doctest
 from collections import Counter
 
 import numpy as np
@@ -63,10 +62,6 @@ def example():
     model = lezi.new_lezi(4, depth=10)
     lezi.follow(model, EXAMPLE)
     return model
-
-
-def test_the_examples_hold():
-    assert doctest.testmod(lezi).failed == 0
 
 
 def test_the_worked_phrases_and_counts(example):

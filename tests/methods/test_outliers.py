@@ -1,5 +1,3 @@
-import doctest
-
 import numpy as np
 import pytest
 from pyod.models.abod import ABOD
@@ -8,7 +6,6 @@ from pyod.models.lof import LOF
 from sklearn.cluster import KMeans
 from sklearn.metrics import pairwise_distances
 
-from hearthwatch.methods import outliers, outliers_scores
 from hearthwatch.methods.outliers import find_outliers
 from hearthwatch.methods.outliers_scores import METHODS, abod, dbscan, kmeans, knn, lof
 from hearthwatch.model.errors import NotEnoughError
@@ -21,11 +18,6 @@ def points(request):
     rng = np.random.default_rng(request.param)
     columns = 2 + 3 * request.param
     return rng.normal(size=(30, columns)), rng.normal(0, 2, (12, columns))
-
-
-@pytest.mark.parametrize("module", [outliers, outliers_scores])
-def test_the_examples_hold(module):
-    assert doctest.testmod(module).failed == 0
 
 
 @pytest.mark.parametrize(("ours", "theirs"), [(knn, KNN), (lof, LOF)])

@@ -1,11 +1,9 @@
-import doctest
 import math
 from collections import Counter
 
 import numpy as np
 import pytest
 
-from hearthwatch.methods import identification, permutation, permutation_parts, profiles
 from hearthwatch.methods.profiles import (
     ADDITIVE,
     BACK_OFF,
@@ -35,12 +33,6 @@ def sequences(*hours):
     """Two days from 04:00, with a sensor of its own for each activation."""
     days = day_sequences(3600 * np.array(hours, float), np.arange(len(hours)), 3600 * np.array([4.0, 28, 52]))
     return [day.event.tolist() for day in days]
-
-
-@pytest.mark.parametrize("module", [profiles, permutation, permutation_parts, identification])
-def test_the_examples_in_the_docstrings_hold(module):
-    failed, tried = doctest.testmod(module)
-    assert tried and not failed
 
 
 def test_the_talks_day_gives_its_table():

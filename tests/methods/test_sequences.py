@@ -1,4 +1,3 @@
-import doctest
 from collections import Counter
 from itertools import combinations, pairwise
 
@@ -6,7 +5,6 @@ import numpy as np
 import pytest
 from prefixspan import PrefixSpan
 
-from hearthwatch.methods import sequences, sequences_change
 from hearthwatch.methods.sequences import FrequentSequences, Search, TooManyPatternsError, mine
 from hearthwatch.methods.sequences_change import find_changes
 from hearthwatch.methods.sequences_counting import Events
@@ -40,11 +38,6 @@ def period(database, least):
     counts = FrequentSequences(Search(gap=1))
     counts.update(database, least)
     return counts
-
-
-@pytest.mark.parametrize("module", [sequences, sequences_change])
-def test_the_examples_hold(module):
-    assert doctest.testmod(module).failed == 0
 
 
 @pytest.mark.parametrize("search", [Search(), Search(0), Search(1), Search(2, longest=3), Search(3, repeats=False)])

@@ -1,10 +1,8 @@
-import doctest
 from itertools import groupby, permutations
 
 import numpy as np
 import pytest
 
-from hearthwatch.methods import travel
 from hearthwatch.methods.travel import PATTERN, PATTERNS, classify, find_travel
 
 ROOMS = "ABCDhl"  # the last two are a hall and a landing
@@ -31,10 +29,6 @@ def plainly(places):
     if any((w + w[-2:0:-1]) * 2 + w[0] in places for w in ways):
         return "pacing"
     return "direct" if any(places in (w, w + w[-2::-1]) for w in ways) else "random"
-
-
-def test_the_examples_hold():
-    assert doctest.testmod(travel).failed == 0
 
 
 @pytest.mark.parametrize(

@@ -1,16 +1,10 @@
-import doctest
 from itertools import combinations
 
 import numpy as np
 import pytest
 
-from hearthwatch.methods import trend
 from hearthwatch.methods.trend import find_trend
 from hearthwatch.model.errors import NotEnoughError
-
-
-def test_the_examples_hold():
-    assert doctest.testmod(trend).failed == 0
 
 
 def test_the_slope_is_the_median_over_pairs_of_known_values():

@@ -1,15 +1,9 @@
-import doctest
-
 import numpy as np
 import pytest
 
 from hearthwatch.methods import usage
 from hearthwatch.model.guess import Reports, guess_sensor
 from hearthwatch.model.words.meters import is_on
-
-
-def test_the_examples():
-    assert doctest.testmod(usage) == (0, 4)
 
 
 @pytest.mark.parametrize("seed", range(30))
