@@ -4,6 +4,7 @@ from indoor_lives import by_day, lived, offsets, records
 from support import HOUR, at, routine, walk, without
 
 from hearthwatch.insights.movement import Options, days_of_unusual_shape, days_with_unusual_hours, hourly_counts, study
+from hearthwatch.model.context import CareVisit
 from hearthwatch.model.errors import NotEnoughError
 
 
@@ -45,3 +46,8 @@ def test_the_hour_that_the_clocks_skip_is_unknown():
 def test_it_needs_a_motion_sensor():
     with pytest.raises(NotEnoughError, match="no motion sensor"):
         study(lived([row for row in routine(22) if "Door" in row[1]], 21), Options())
+
+
+def test_the_hours_of_a_care_visit_are_unknown_and_not_still():
+    counts = hourly_counts(lived(routine(22), 21, care_visits=(CareVisit((15, 17), since=at(18, 0)),)))[1:]
+    assert np.isnan(counts[19, 10:14]).tolist() == [False, True, True, False]

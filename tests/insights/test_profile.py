@@ -2,12 +2,14 @@ import math
 from datetime import timedelta
 
 import pytest
+from indoor_lives import lived
 from support import FIRST, at, prepare, routine, simulated, walk, without
 
 from hearthwatch.insights.life import life_of
 from hearthwatch.insights.profile import Options, study
 from hearthwatch.insights.profile_days import covered_days, days_fired
 from hearthwatch.model.clock import day_of
+from hearthwatch.model.context import CareVisit
 from hearthwatch.model.errors import InputError, NotEnoughError
 from hearthwatch.simulate import Story
 
@@ -99,3 +101,13 @@ def test_one_sensor_is_not_enough():
 def test_options_are_checked(bad):
     with pytest.raises(InputError, match=next(iter(bad))):
         Options(**bad)
+
+
+def test_a_carers_round_is_no_change_in_the_person():
+    round_ = ["Kitchen", "Bedroom", "Bathroom", "Bedroom"] * 15
+    rows = routine(29) + [row for day in range(15, 29) for row in walk(at(day, 15), *round_, step=25)]
+    told = {
+        visits: study(lived(rows, 29, care_visits=visits), Options()).summary[1]
+        for visits in ((), (CareVisit((15, 15.5), since=at(15, 0)),))
+    }
+    assert ["no clear change" in verdict for verdict in told.values()] == [False, True]

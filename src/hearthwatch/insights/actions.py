@@ -8,14 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from hearthwatch.insights.base import Life
-from hearthwatch.insights.usable_days import closed_days
+from hearthwatch.insights.usable_days import activations, closed_days
 from hearthwatch.methods.episodes import Stream
 from hearthwatch.model.arrays import Flags, Floats, Ints
 from hearthwatch.model.clock import DAY, DAY_STARTS, HOUR, MINUTE, day_of, time_at
 from hearthwatch.model.errors import NotEnoughError
 from hearthwatch.model.sensor import Kind, RoomType, Sensor
 from hearthwatch.model.timeline import Status
-from hearthwatch.timeline.columns import ACTIVATION, ROLE, SENSOR, TIME
+from hearthwatch.timeline.columns import SENSOR, TIME
 
 PAUSE = 30 * MINUTE  # after which moving in the same room is a new action
 SAME_USE = 5 * MINUTE
@@ -74,7 +74,7 @@ class DayClock:
 
 
 def actions_of(life: Life) -> Actions:
-    """Every action, whatever kind of day it fell on. Passing through a hall is none: it lies between all the others."""
+    """On any kind of day, outside care visits. Passing through a hall is none: it lies between all the others."""
     groups: dict[tuple[str, bool], list[int]] = {}
     for number, sensor in enumerate(life.home.sensors):
         is_room = sensor.kind in (Kind.MOTION, Kind.PRESENCE)
@@ -84,8 +84,8 @@ def actions_of(life: Life) -> Actions:
     for symbol, (key, numbers) in enumerate(sorted(groups.items())):
         kinds.append(Action(*key, [life.home.sensors[number] for number in numbers]))
         symbols[numbers] = symbol
-    heard = symbols[life.signs[:, SENSOR].astype(np.int64)]
-    actions = Actions(kinds, life.signs[:, TIME], heard)[(heard >= 0) & (life.signs[:, ROLE] == ACTIVATION)]
+    signs = activations(life, symbols >= 0)
+    actions = Actions(kinds, signs[:, TIME], symbols[signs[:, SENSOR].astype(np.int64)])
     return actions[~_repeats(actions)]
 
 

@@ -11,11 +11,13 @@ from hearthwatch.insights.telling import MOST_ROWS, cell, dated, of_all
 from hearthwatch.insights.usable_days import activations, fault_notes, is_usable
 from hearthwatch.methods.dtw import distances_to_earlier
 from hearthwatch.methods.hourly_warp import MONTH, WEEK, Hours, judge_hours
+from hearthwatch.methods.periods import Periods
 from hearthwatch.methods.trailing import trailing
 from hearthwatch.model.arrays import Flags, Floats
 from hearthwatch.model.clock import DAY, DAY_CLOSES, DAY_STARTS, HOUR, date_of, time_at
 from hearthwatch.model.errors import NotEnoughError
 from hearthwatch.model.timeline import SpanKind
+from hearthwatch.timeline.care import care_hours
 from hearthwatch.timeline.columns import MOTION, SENSES, TIME
 from hearthwatch.timeline.days import bounds_of
 
@@ -37,7 +39,7 @@ class Options:
 
 
 def hourly_counts(life: Life) -> Floats:
-    """Movements by day and hour from 04:00; NaN where the day is not usable, or the hour was spent out or unwatched."""
+    """Movements by day and hour from 04:00. NaN on an unusable day, and in an hour out, unwatched or in care."""
     time, zone = activations(life, life.home.traits[:, SENSES] == MOTION)[:, TIME].copy(), life.context.zone
     counts = np.full((len(life.days), 24), np.nan)
     for row, day in enumerate(life.days):
@@ -50,9 +52,9 @@ def hourly_counts(life: Life) -> Floats:
         # A span is listed on the day that it ends.
         spans = (span for either in life.days[row : row + 2] for span in either.spans)
         unseen = [(span.start, span.end) for span in spans if span.what in _UNSEEN and span.end < closed_at]
-        unseen += [(0, life.start), *(gap for gap in life.context.unwatched if gap.end > bounds.start)]
-        starts, ends = np.array(unseen).T[:, :, None]
-        hours, lost = np.diff(edges) / HOUR, np.diff(edges.clip(starts, ends)).sum(axis=0) / HOUR
+        gaps = [(0, life.start), *life.context.unwatched, *care_hours(life.context, bounds.start, bounds.end)]
+        unseen += [(start, min(end, bounds.end)) for start, end in gaps if end > bounds.start]
+        hours, lost = np.diff(edges) / HOUR, Periods.of(unseen).time_within(edges[:-1], edges[1:]) / HOUR
         np.divide(np.diff(time.searchsorted(edges)), hours, out=counts[row], where=hours - lost >= LEAST_SEEN)
     return counts
 

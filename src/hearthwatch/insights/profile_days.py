@@ -7,13 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from hearthwatch.insights.base import Life
-from hearthwatch.insights.usable_days import closed_days
+from hearthwatch.insights.usable_days import activations, closed_days
 from hearthwatch.methods.permutation import LEAST_EFFECT, compare, windows
 from hearthwatch.methods.profiles import OPENING_EVENTS, DaySequence, bags_of, day_sequences
 from hearthwatch.model.arrays import Ints
 from hearthwatch.model.clock import DAY_STARTS, date_of, time_at
 from hearthwatch.model.timeline import Status
-from hearthwatch.timeline.columns import ACTIVATION, ROLE, SENSOR, TIME
+from hearthwatch.timeline.columns import SENSOR, TIME
 
 
 class CoveredDays(NamedTuple):
@@ -29,7 +29,7 @@ def covered_days(life: Life, renumbered: Ints | None = None) -> CoveredDays:
     zone, closed = life.context.zone, closed_days(life)
     if not closed:
         return CoveredDays([], [])
-    signs = life.signs[life.signs[:, ROLE] == ACTIVATION]
+    signs = activations(life)
     sensors = signs[:, SENSOR].astype(np.int64)
     dawns = np.array([time_at(number, DAY_STARTS, zone) for number in range(closed[0].number, closed[-1].number + 2)])
     sequences = day_sequences(signs[:, TIME], sensors if renumbered is None else renumbered[sensors], dawns)

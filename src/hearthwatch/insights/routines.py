@@ -8,7 +8,7 @@ from hearthwatch.insights.actions import Actions, DayClock, ordinary_days, own_a
 from hearthwatch.insights.base import Cell, Insight, Life, Table
 from hearthwatch.insights.options import check_ranges
 from hearthwatch.insights.telling import MOST_ROWS, counted, said
-from hearthwatch.insights.usable_days import faults
+from hearthwatch.insights.usable_days import faults, unwatched
 from hearthwatch.methods.episodes import compression
 from hearthwatch.methods.episodes_schedule import BINS, SLOT_BINS
 from hearthwatch.methods.hierarchy import Hierarchy, Routine, build
@@ -79,7 +79,7 @@ def _lapses(life: Life, actions: Actions, model: Hierarchy, options: Options) ->
     """The latest first, with their routines' numbers. One missed step is listed once, however many routines have it."""
     clock, days = DayClock(life), ordinary_days(life, options.days)
     stream, now = clock.stream(actions), float(clock.read(life.end))
-    failures = faults(life)
+    failures, gaps = faults(life), unwatched(life).pairs()
     found: list[tuple[Lapse, int]] = []
     for number, routine in enumerate(model.routines, 1):
         for lapse in find_lapses(routine, stream, now):
@@ -89,7 +89,7 @@ def _lapses(life: Life, actions: Actions, model: Hierarchy, options: Options) ->
                 not np.isin(actions.symbol[actions.time < time], lapse.missing).any()  # perhaps not yet fitted
                 or any(fault.sensor in sensors and fault.start <= time <= fault.end for fault in failures)
                 or any(life.context.is_removed(sensor, time) for sensor in sensors)
-                or any(gap.start <= time + routine.span and time <= gap.end for gap in life.context.unwatched)
+                or any(start <= time + routine.span and time <= end for start, end in gaps)
             )
             listed = any(abs(one.time - lapse.time) < HOUR and one.missing == lapse.missing for one, _ in found)
             # A room left out of a walk round the home says nothing.

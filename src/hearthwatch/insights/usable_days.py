@@ -35,10 +35,12 @@ def is_usable(day: Day) -> bool:
     return is_ordinary(day) and not is_mostly_out(day) and not math.isnan(day.values[ROWS["briskness"]])
 
 
-def activations(life: Life, sensors: Flags) -> Floats:
-    """The signs of life from these sensors, without releases, strays, chatter and the hours of care visits."""
+def activations(life: Life, sensors: Flags | None = None) -> Floats:
+    """The signs of life from these sensors or all, without releases, strays, chatter and the hours of care visits."""
     signs = life.signs
-    wanted = (signs[:, ROLE] == ACTIVATION) & sensors[signs[:, SENSOR].astype(np.int64)]
+    wanted = signs[:, ROLE] == ACTIVATION
+    if sensors is not None:
+        wanted &= sensors[signs[:, SENSOR].astype(np.int64)]
     if visits := care_hours(life.context, life.start, life.end):
         wanted &= ~is_during(np.ascontiguousarray(signs[:, TIME]), visits)
     return signs.compress(wanted, axis=0)

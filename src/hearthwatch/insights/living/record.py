@@ -104,7 +104,7 @@ def _whole_hours(periods: Periods, edges: Floats) -> Periods:
 
 def record_of(life: Life) -> Record:
     """From single activations, unless hourly counts cover more of the life than they do."""
-    signs, counts = activations(life, np.ones(len(life.home.sensors), np.bool_)), _hourly_counts(life)
+    signs, counts = activations(life), _hourly_counts(life)
     time, sensor, amount = signs[:, c.TIME].copy(), signs[:, c.SENSOR].astype(np.int64), np.ones(len(signs))
     days, moved = hours_of(life, DAY_STARTS, left_out_of(life)), time[_movers(life, sensor)[sensor]]
     if is_hourly := bool(len(counts) and len(np.unique(counts.time // HOUR)) > len(np.unique(moved // HOUR))):
