@@ -88,3 +88,11 @@ def test_a_night_in_the_kitchen_is_neither_sleep_nor_a_trip_to_the_toilet():
 def test_nothing_is_claimed_of_a_care_visit_or_an_outage():
     life = lived(without(routine(9), at(4, 15), at(6, 15)), 8, care_visits=(CareVisit((18, 19)),))
     assert doing(life, at(2, 18.1), at(2, 18.5), at(5, 2), at(5, 14)) == [None] * 4
+
+
+def test_a_dining_room_and_an_entrance_are_known_in_other_languages():
+    names = {"Lounge": "Esszimmer", "Front Door": "Eingang Bewegung"}
+    life = lived([(time, names.get(name, name), value) for time, name, value in routine(5)], 4)
+    sensors = {name: replace(one, room=name.lower()) for name, one in life.context.sensors.items()}
+    life = life_of(life.readings, replace(life.context, sensors=sensors), life.end)
+    assert {Activity.EAT, Activity.AWAY}.isdisjoint(not_measurable(life))

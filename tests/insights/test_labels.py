@@ -8,12 +8,29 @@ from hearthwatch.insights.recogniser.labels import activity_of, diary_of
 USUAL = {
     "sleep": ["Sleep", "Sleeping", "go to bed", "Nap", "Sleep_Out_Of_Bed"],
     "bed_to_toilet": ["Bed_Toilet_Transition", "Bed_to_Toilet", "bed_to_toilet"],
-    "cook": ["Cook", "Cook_Breakfast", "Meal_Preparation", "prepare Dinner", "making lunch"],
+    "cook": [
+        "Cook",
+        "Cook_Breakfast",
+        "Meal_Preparation",
+        "prepare Dinner",
+        "making the lunch",
+        "Prepare_Snack",
+        "Lunch prep",
+    ],
     "eat": ["Eat", "Eating", "Eat_Lunch", "Breakfast", "Snack"],
     "relax": ["Relax", "Spare_Time/TV", "Watch_TV", "Read"],
     "hygiene": ["Personal_Hygiene", "use toilet", "take shower", "Grooming", "Bathe", "hygiene"],
     "away": ["Leave_Home", "Leaving", "leave house", "away", "Out for lunch"],
-    None: ["Wash_Breakfast_Dishes", "Enter_Home", "Work", "Take_Medicine", "get drink", "Other_Activity", "Heating"],
+    None: [
+        "Wash_Breakfast_Dishes",
+        "Enter_Home",
+        "Washing up",
+        "Work",
+        "Take_Medicine",
+        "get drink",
+        "Other_Activity",
+        "Heating",
+    ],
 }
 
 

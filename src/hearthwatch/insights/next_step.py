@@ -20,6 +20,7 @@ from hearthwatch.methods.hierarchy import Hierarchy
 from hearthwatch.methods.hierarchy_progress import next_steps
 from hearthwatch.model.arrays import Floats
 from hearthwatch.model.clock import DAY, HOUR, hour_of
+from hearthwatch.model.guess import english_words
 from hearthwatch.model.sensor import Kind
 from hearthwatch.model.timeline import SpanKind
 
@@ -108,7 +109,8 @@ def _room_now(lately: Actions) -> int | None:
 def _may_be_named(action: Action, is_night: bool) -> bool:
     """A button may stand for anything, such as "dose taken"."""
     barred = (Kind.PILLBOX, Kind.BUTTON, *([Kind.DOOR] if is_night else []))
-    return not _MEDICINE.search(action.name) and all(sensor.kind not in barred for sensor in action.sensors)
+    is_medicine = _MEDICINE.search(f"{action.name} {english_words(action.name)}")
+    return not is_medicine and all(sensor.kind not in barred for sensor in action.sensors)
 
 
 def _doing(action: Action) -> str:

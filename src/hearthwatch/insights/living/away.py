@@ -16,7 +16,7 @@ from hearthwatch.timeline import columns as c
 DOOR_REACH = 90.0  # seconds in which sensors near the door may still fire, or fire first
 SHORTEST_ABSENCE = 4 * MINUTE  # three times as long without a door to show it
 ALONE = 10 * MINUTE
-_ENTRANCE = re.compile(r"entr(y|ance)|porch|foyer|(front|back|main|outside)[ _.-]?door", re.IGNORECASE)
+_ENTRANCE = re.compile(r"entr(y|ance)|porch|foyer|(front|back|main|outside) ?door")
 
 
 def exits_of(life: Life) -> Flags:

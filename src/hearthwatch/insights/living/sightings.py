@@ -8,11 +8,12 @@ import numpy as np
 from hearthwatch.insights.base import Life
 from hearthwatch.methods.periods import NEVER, Periods
 from hearthwatch.model.arrays import Flags, Floats, Ints
+from hearthwatch.model.guess import english_words
 from hearthwatch.timeline import columns as c
 from hearthwatch.timeline.stretches import LONGEST_HOLD
 
 DINING = c.OUTSIDE + 1  # a place of its own here; the timeline takes it for a living room
-_DINING = re.compile(r"dining|(dinner|kitchen|breakfast)[ _.-]?table", re.IGNORECASE)
+_DINING = re.compile(r"dining|(dinner|kitchen|breakfast) ?table")
 
 
 @dataclass(frozen=True)
@@ -50,8 +51,9 @@ class Sightings:
 
 
 def named(life: Life, words: re.Pattern[str]) -> Flags:
-    """The sensors whose room or name has these words."""
-    return np.array([bool(words.search(f"{one.room} {one.name}")) for one in life.home.sensors], np.bool_)
+    """The sensors whose room or name has these words, once it is put into English."""
+    names = (f"{english_words(one.room)} {english_words(one.name)}" for one in life.home.sensors)
+    return np.array([bool(words.search(name)) for name in names], np.bool_)
 
 
 def places_of(life: Life) -> Ints:

@@ -16,17 +16,15 @@ from hearthwatch.model.readings import Labels
 NOTHING = ""  # the label of time in which no named activity went on
 _MARK = re.compile(r'(?P<name>.+?)[ =]+"?(?:(?P<begin>begin|start)|end)"?', re.IGNORECASE)
 _NOTHING = re.compile(r"other( activity)?|idle|none|null|na|n a|unknown|unlabell?ed|no activity")
+_MEALS = "breakfast|brunch|lunch|dinner|supper|meal|snack"
 # The first that matches holds. None is for labels that only sound like one of the seven.
 _MEANINGS = (
     (Activity.BED_TO_TOILET, r"bed (to )?(toilet|bathroom)|night(time)? (toilet|bathroom)"),
-    (None, r"dish|laundry|cloth|machine|medic|meds|pill|mak(e|ing) (the )?bed|work|guest|enter|step out"),
+    (None, r"dish|wash(ing)? up|laundry|cloth|machine|medic|meds|pill|mak(e|ing) (the )?bed|work|guest|enter|step out"),
     (Activity.SLEEP, r"sleep|asleep|nap(s|ping)?\b|(go(ing)? to|in) bed|^bed(time)?$"),
-    (
-        Activity.COOK,
-        r"cook|meal prep|bak(e|ing)|(prepar\w+|mak(e|ing)) (a )?(breakfast|brunch|lunch|dinner|supper|meal|food)",
-    ),
+    (Activity.COOK, rf"cook|bak(e|ing)|({_MEALS}|food) prep|(prepar\w+|mak(e|ing)) (a |the )?({_MEALS}|food)"),
     (Activity.AWAY, r"leav|away|^out\b|out$|out of (the )?(home|house)|outing|outside|shopping"),
-    (Activity.EAT, r"eat|breakfast|brunch|lunch|dinner|supper|meal|snack|dining"),
+    (Activity.EAT, rf"eat|{_MEALS}|dining"),
     (Activity.HYGIENE, r"hygiene|toilet|groom|shower|bath|shav|teeth|wash|wc\b"),
     (Activity.RELAX, r"relax|spare time|tv\b|television|read(ing)?\b|rest(ing)?\b|leisure"),
 )
