@@ -13,7 +13,7 @@ from hearthwatch.detectors import DETECTORS
 from hearthwatch.detectors.base import Closing, Detector, Event, Passage, View
 from hearthwatch.model.alert import Alert, Finding
 from hearthwatch.model.arrays import Floats
-from hearthwatch.model.clock import DAY
+from hearthwatch.model.clock import DAY, MINUTE
 from hearthwatch.model.context import Context
 from hearthwatch.model.fixes import FIX_TIME, NO_FIXES
 from hearthwatch.model.readings import Readings
@@ -90,10 +90,12 @@ def open_days(state: State, context: Context) -> list[Day]:
 
 
 def load_engine() -> None:
-    """Replays two made-up days, so that the compiled code is loaded, or compiled, once and before any fork."""
-    readings = Readings(np.array([DAY, 3 * DAY]), np.zeros(2, np.int64), np.ones(2), ("hall",))
-    context = Context("", ZoneInfo("UTC"), {"hall": Sensor("hall", Kind.MOTION)})
-    advance(begin(DAY, context), readings, context, 3 * DAY)
+    """Replays a made-up week, so that the compiled code is loaded, or compiled, once and before any fork."""
+    times = DAY + np.cumsum(np.resize([20 * MINUTE, 30 * MINUTE, 40 * MINUTE], 7 * 48))  # a steady beat is chatter
+    rooms = ("hall", "kitchen")
+    readings = Readings(times, np.arange(len(times)) % len(rooms), np.ones(len(times)), rooms)
+    context = Context("", ZoneInfo("UTC"), {room: Sensor(room, Kind.MOTION) for room in rooms})
+    advance(begin(DAY, context), readings, context, times[-1])
 
 
 def _run_between(times: Floats, start: float, end: float) -> bool:

@@ -1,11 +1,11 @@
 """From one table of readings to each person's own columns, in order and without duplicates."""
 
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from hearthwatch.model.arrays import Floats
 from hearthwatch.model.fixes import FIX_COLUMNS, FIX_TIME, NO_FIXES, distinct_fixes
@@ -26,26 +26,20 @@ class Person(NamedTuple):
 
 
 def split_people(table: pl.DataFrame) -> list[Person]:
-    codes = table["person"].to_physical().to_numpy()
-    if not len(codes):
-        return []
     fixes, labels = fixes_of(table), _labels_of(table)
-    starts = np.flatnonzero(codes[1:] != codes[:-1]) + 1
-    if len(np.unique(codes[np.append(0, starts)])) <= len(starts):  # people are interleaved
-        order = np.argsort(codes.astype(np.min_scalar_type(codes.max())), kind="stable")
-        table, starts = (
-            table.select("person", "time", "sensor", "value")[order],
-            np.flatnonzero(np.diff(codes[order])) + 1,
-        )
-    firsts, ends = [0, *starts.tolist()], [*starts.tolist(), len(codes)]
-    micros, values = table["time"].to_physical().to_numpy(), table["value"].to_numpy()
-    sensors = table["sensor"].to_physical().cast(pl.Int32).fill_null(-1).to_numpy()
-    known = table["sensor"].drop_nulls().unique()
+    known = table["sensor"].unique().drop_nulls()
     names = dict(zip(known.to_physical().to_list(), known.to_list(), strict=True))
-    people = sorted(zip(table["person"][firsts].to_list(), map(slice, firsts, ends), strict=True))
     with ThreadPoolExecutor(2) as pool:  # sorting releases the interpreter
-        jobs = [pool.submit(_person, name, micros[rows], sensors[rows], values[rows], names) for name, rows in people]
-    return [_completed(job.result(), fixes, labels) for job in jobs]
+        people = pool.map(partial(_person, names), _by_person(table.select("person", "time", "sensor", "value")))
+    return [_completed(person, fixes, labels) for person in sorted(people, key=lambda person: person.name)]
+
+
+def _by_person(table: pl.DataFrame) -> list[pl.DataFrame]:
+    """People who come one after another are sliced, since fresh memory costs more than the work done in it."""
+    runs = table["person"].rle().struct.unnest()
+    if runs["value"].n_unique() < len(runs):
+        return table.partition_by("person")
+    return [table.slice(end - rows, rows) for end, rows in zip(runs["len"].cum_sum(), runs["len"], strict=True)]
 
 
 def fixes_of(table: pl.DataFrame) -> dict[str, Floats]:
@@ -78,13 +72,13 @@ def _completed(person: Person, fixes: dict[str, Floats], labels: dict[str, Label
     )
 
 
-def _person(
-    name: str, micros: NDArray[np.int64], codes: NDArray[np.int32], values: NDArray[np.float64], names: dict[int, str]
-) -> Person:
+def _person(names: dict[int, str], own: pl.DataFrame) -> Person:
+    name, micros, values = own.item(0, "person"), own["time"].to_physical().to_numpy(), own["value"].to_numpy()
     first, last, total = int(micros.min()), int(micros.max()), len(micros)
-    if codes.min() < 0:
-        sensed = codes >= 0
-        micros, codes, values = micros[sensed], codes[sensed], values[sensed]
+    codes = own["sensor"].to_physical().drop_nulls().to_numpy()
+    if len(codes) < total:  # the others are fixes
+        sensed = own["sensor"].is_not_null().to_numpy()
+        micros, values = micros[sensed], values[sensed]
     used = sorted(np.flatnonzero(np.bincount(codes)).tolist(), key=names.__getitem__)
     numbers = np.zeros(max(used, default=0) + 1, np.int64)
     numbers[used] = np.arange(len(used))
