@@ -6,7 +6,8 @@
 A small life is 10 days, a usual one 30, and ten times that is 300. Other inputs state a usual size. All is simulated
 from `--seed`, but for the TIHM homes. Times are by the clock, so use an idle machine. Peak memory is the resident
 memory of the process and its children, sampled every 20 ms; for a call or a request it includes what that process
-already held. What takes under half a second is repeated, and the best is kept.
+already held, and forked workers' shared pages count once. What takes under half a second is repeated, and the best is
+kept.
 """
 
 import argparse

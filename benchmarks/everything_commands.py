@@ -5,7 +5,9 @@ import shutil
 from importlib.util import find_spec
 
 import polars as pl
+import postgres
 import speed
+from cohorts import cohort
 from everything_inputs import ZONE, pandas_reading
 from everything_timing import Baseline, command, python
 
@@ -74,9 +76,13 @@ def on_database(sheet, inputs):
         "sqlite3's backup", python("-c", f"import sqlalchemy\n{_COPY}", stored, inputs.folder / "peer.db")
     )
     timer(sheet, copying)("`backup`", "backup", copy, *db, before=lambda: copy.unlink(True))
+    timer(sheet, copying)("`restore`", "restore", stored, "--db", copy)
     time = timer(sheet, Baseline("opening it with SQLAlchemy", python("-c", _OPEN, stored)))
     for noun in (*_LISTS, *_LISTS_OF_A_PERSON) if inputs.size == "tenfold" else ():
         time(f"`{noun} list`", noun, "list", *(db if noun in _LISTS else whose))
+    if postgres.BIN and sheet.wants("`move`"):
+        with postgres.server() as url:
+            timer(sheet, copying)("`move`", "move", "--to", f"{url}/postgres", *db, repeats=1)
     undoing = ("imports", "undo", 1, *whose)
     timer(sheet, inputs.pandas)("`imports undo`", *undoing, repeats=1)
 
@@ -99,7 +105,13 @@ def many_people(sheet, inputs):
         tables["28 TIHM homes"] = speed.renamed(speed.real_homes(speed.TIHM), copies)
     for name, table in tables.items():
         table.write_csv(path := inputs.folder / "people.csv", datetime_format="%F %T")
-        time = timer(sheet, pandas_reading(path))
-        time(f"`analyse --alerts`, {name}", "analyse", path, "--tz", ZONE, "--alerts", inputs.folder / "out")
+        time = timer(sheet, pandas_reading(path, takes_every_core=True))  # so that it too is the best of three
+        analysing = ("analyse", path, "--tz", ZONE, "--alerts", inputs.folder / "out")
+        time(f"`analyse --alerts`, {name}", *analysing, takes_every_core=True)
         if inputs.size != "tenfold" and "simulated" in name:
             time(f"`insight occupants`, {name}", "insight", "occupants", path, "--tz", ZONE, "--json")
+    if inputs.size != "small" and sheet.wants(feature := "`insight cohort` (5 people for a year)"):
+        readings, scores = cohort(round(5 * inputs.scale), 2, inputs.seed)
+        scores.write_csv(scored := inputs.folder / "scores.csv")
+        path = inputs.saved(readings, "cohort.csv")
+        timer(sheet, pandas_reading(path))(feature, "insight", "cohort", path, scored, "--tz", ZONE, "--json")

@@ -32,8 +32,8 @@ class Export(NamedTuple):
     parse: str  # the peer's program, which takes the path
 
 
-def pandas_reading(path):
-    return Baseline("pandas's read", python("-c", PANDAS, path))
+def pandas_reading(path, **options):
+    return Baseline("pandas's read", python("-c", PANDAS, path, **options))
 
 
 class Inputs:

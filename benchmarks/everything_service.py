@@ -66,6 +66,9 @@ def api(sheet, inputs):
             sheet.time(
                 "API", f"`POST …/{address.split('/')[-1]}`", asking(client, address, "POST", 1, json=body), plainest
             )
+        upload = {"files": {"file": ("life.csv", inputs.csv.read_bytes())}, "params": {"dry_run": True, "wait": 60}}
+        previewing = asking(client, f"{PERSON}/imports", "POST", 1, **upload)
+        sheet.time("API", "`POST …/imports`, a dry run", previewing, inputs.pandas)
 
 
 def pages(sheet, inputs):
@@ -88,20 +91,25 @@ def sending(sheet, inputs):
     rows = live_rig.ending_now(inputs.life.readings.drop_nulls("sensor").select("time", "sensor", "value"))
     bodies, port = live_rig.bodies_of(rows, 2000), free_port()
     (token,) = live_rig.enrol(path := inputs.folder / "sending.db", ["Ada"])
+    command("organisation", "add", "Care", "--db", path)
+    command("person", "add", "Bea", "--tz", "UTC", "--organisation", "Care", "--db", path)
+    gateway = command("token", "add", "--organisation", "Care", "--db", path).strip()
     now = int(time.time())
+    beas = json.dumps([{"person": "Bea", "time": now, "sensor": "Hall Motion"}])
     one = json.dumps([{"time": now, "sensor": "Hall Motion"}]).encode()
     singles = {
         "`POST /readings`, one": ("/api/v1/readings", one),
         "`POST /owntracks`": ("/api/v1/owntracks", json.dumps({"_type": "location", "lat": 52, "lon": 1, "tst": now})),
         "`GET /osmand`": (f"/api/v1/osmand?id={token}&lat=52&lon=1&timestamp={now}", None),
+        "`POST /gateway/readings`, one": ("/api/v1/gateway/readings", beas, gateway),
     }
 
     def upload():
         live_rig.upload(served.port, [(token, body) for body in bodies])
         live_rig.wait_until_analysed(path)
 
-    def ask(client, address, body):
-        assert client.ask(address, body)[0] == 200
+    def ask(client, *request):
+        assert client.ask(*request)[0] == 200
 
     with psutil.Popen([sys.executable, "-c", live_rig.BARE, inputs.folder / "bare.db", str(port)]) as bare:
         try:

@@ -27,31 +27,37 @@ class Work(NamedTuple):
     call: object
     processes: object = lambda: [psutil.Process()]
     repeats: int = REPEATS
+    takes_every_core: bool = False
 
     def cost(self):
         costs = []
         while len(costs) < self.repeats and sum(cost.seconds for cost in costs) < ENOUGH_SECONDS:
-            before, cost = _prepared(), self._once()
+            before, cost = _prepared(), self._watched()
             if self.repeats == 1 or _prepared() == before:
                 costs.append(cost)
+        if self.takes_every_core:  # watching its memory would take a share of one
+            return min(costs)._replace(seconds=min(self._seconds() for _ in range(3)))
         return min(costs)
 
-    def _once(self):
+    def _seconds(self):
+        began = time.perf_counter()
+        self.call()
+        return time.perf_counter() - began
+
+    def _watched(self):
         done, sizes = threading.Event(), []
 
         def sample():
             with suppress(psutil.Error):  # one may end meanwhile
-                sizes.append(sum(process.memory_info().rss for process in self.processes()))
+                sizes.append(sum(map(_shared_out if self.takes_every_core else _resident, self.processes())))
 
         def keep_sampling():
-            while not done.wait(SAMPLE_EVERY):
+            while not done.wait(SAMPLE_EVERY if any(sizes) else SAMPLE_EVERY / 4):
                 sample()
 
         (sampler := threading.Thread(target=keep_sampling)).start()
-        began = time.perf_counter()
         try:
-            self.call()
-            took = time.perf_counter() - began
+            took = self._seconds()
         finally:
             done.set()
             sampler.join()
@@ -59,11 +65,20 @@ class Work(NamedTuple):
         return Cost(took, max(*sizes, 1) / 1e6)
 
 
+def _resident(process):
+    return process.memory_info().rss
+
+
+def _shared_out(process):
+    """Forked workers share most of their pages, and each is counted once."""
+    return process.memory_full_info().pss
+
+
 def family(process):
     return [process, *process.children(recursive=True)]
 
 
-def python(*arguments, before=lambda: None, repeats=REPEATS, env=None):
+def python(*arguments, before=lambda: None, repeats=REPEATS, env=None, takes_every_core=False):
     """A whole process. `before` clears away what an earlier run left."""
     running = []
 
@@ -77,7 +92,7 @@ def python(*arguments, before=lambda: None, repeats=REPEATS, env=None):
         if process.returncode:
             raise RuntimeError(said[-300:])
 
-    return Work(call, lambda: [one for process in running for one in family(process)], repeats)
+    return Work(call, lambda: [one for process in running for one in family(process)], repeats, takes_every_core)
 
 
 def command(*arguments, **options):
