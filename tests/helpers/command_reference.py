@@ -5,7 +5,7 @@ from pathlib import Path
 
 from typer.main import get_command
 
-from hearthwatch.cli.app import app
+from hearthwatch.cli.app import app_for
 
 PAGE = Path(__file__).parents[2] / "docs/commands.md"
 MOST_CHOICES = 8
@@ -30,7 +30,7 @@ fails. An option is explained where it first comes in its group. These are share
 
 def leaves(command=None, path=()):
     """Each command that does something, with the words that lead to it."""
-    command = command or get_command(app)
+    command = command or get_command(app_for())
     if hasattr(command, "commands"):
         for name, inner in command.commands.items():
             yield from leaves(inner, (*path, name))

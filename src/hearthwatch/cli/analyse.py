@@ -9,7 +9,8 @@ import typer
 
 from hearthwatch.cli import outputs
 from hearthwatch.cli.cluster import Tls
-from hearthwatch.cli.terminal import plain, working
+from hearthwatch.cli.common import say
+from hearthwatch.cli.terminal import working
 from hearthwatch.cluster import Address
 from hearthwatch.model.dates import DateOrder
 from hearthwatch.model.errors import InputError
@@ -60,7 +61,6 @@ def analyse(
     ] = False,
 ) -> None:
     """Replay files of readings, and say what changed, when, and whether to act."""
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads would spin, and nothing here needs them
     gc.disable()  # the work makes next to no cycles, and searching Numba and Polars for them is slow
     from hearthwatch import analysis
 
@@ -90,4 +90,4 @@ def analyse(
     piped = any(standard_stream(path) == STDOUT for path in asked.values())
     typer.echo(summary(result), err=piped)
     for option, path in asked.items():
-        typer.echo(plain(f"Wrote the {option} to {typer.format_filename(path)}"), err=piped)
+        say(f"Wrote the {option} to {typer.format_filename(path)}", err=piped)

@@ -1,81 +1,77 @@
 """Puts the commands together, and turns bad input into one clear message."""
 
 import io
+import os
 import sys
+from pkgutil import resolve_name
 from typing import Annotated
 
 import typer
 
-from hearthwatch.cli import (
-    account,
-    alert,
-    channel,
-    clinical,
-    cluster,
-    contact,
-    desk,
-    grant,
-    imports,
-    mark,
-    organisation,
-    outdoors,
-    person,
-    schedule,
-    sensor,
-    source,
-    team,
-    token,
-    train,
-)
-from hearthwatch.cli.analyse import analyse
-from hearthwatch.cli.backup import backup, move, restore
-from hearthwatch.cli.demo import demo
-from hearthwatch.cli.history import export
-from hearthwatch.cli.insight import insight
-from hearthwatch.cli.report import report
-from hearthwatch.cli.serve import serve
 from hearthwatch.cli.terminal import plain, tell_of_compiling
 from hearthwatch.methods.compiled import before_compiling
 from hearthwatch.model.errors import ClusterError, InputError, StoreError
 from hearthwatch.model.garbage import collect_seldom
 
-# Plain tracebacks, since Rich's can show local variables, and those hold health data.
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-app.command()(analyse)
-app.command()(insight)
-app.command()(report)
-app.command()(demo)
-app.command()(serve)
-app.command("import")(imports.import_files)
-app.add_typer(imports.app, name="imports")
-app.command()(export)
-app.command()(backup)
-app.command()(restore)
-app.command()(move)
-app.add_typer(cluster.app, name="cluster")
-app.add_typer(person.app, name="person")
-app.add_typer(sensor.app, name="sensor")
-app.add_typer(source.app, name="source")
-app.add_typer(mark.app, name="mark")
-app.add_typer(schedule.app, name="schedule")
-app.add_typer(clinical.identity, name="identity")
-app.add_typer(clinical.score, name="score")
-app.add_typer(clinical.event, name="event")
-app.add_typer(clinical.care, name="care")
-app.add_typer(clinical.limit, name="limit")
-app.add_typer(outdoors.place, name="place")
-app.add_typer(outdoors.outdoors, name="outdoors")
-app.add_typer(train.app, name="train")
-app.add_typer(alert.app, name="alert")
-app.add_typer(desk.app, name="desk")
-app.add_typer(team.team, name="team")
-app.add_typer(team.centre, name="centre")
-app.add_typer(contact.app, name="contact")
-app.add_typer(channel.app, name="channel")
-app.add_typer(token.app, name="token")
-app.add_typer(account.app, name="account")
-app.add_typer(grant.app, name="grant")
-app.add_typer(organisation.app, name="organisation")
+# Under their headings in --help: each command's name, and where it is in this package.
+_COMMANDS = {
+    "Looking at readings": {
+        "demo": "demo:demo",
+        "analyse": "analyse:analyse",
+        "report": "report:report",
+        "insight": "insight:insight",
+        "train": "train:app",
+    },
+    "Watching a home": {
+        "serve": "serve:serve",
+        "person": "person:app",
+        "source": "source:app",
+        "sensor": "sensor:app",
+        "channel": "channel:app",
+        "alert": "alert:app",
+        "mark": "mark:app",
+        "schedule": "schedule:app",
+        "place": "outdoors:place",
+        "outdoors": "outdoors:outdoors",
+    },
+    "What is stored": {
+        "import": "imports:import_files",
+        "export": "export:export",
+        "backup": "backup:backup",
+        "restore": "backup:restore",
+        "move": "backup:move",
+        "imports": "imports:app",
+    },
+    "Access": {"account": "account:app", "grant": "grant:app", "token": "token:app"},
+    "For clinicians": {
+        "identity": "clinical:identity",
+        "score": "clinical:score",
+        "event": "clinical:event",
+        "care": "clinical:care",
+        "limit": "clinical:limit",
+    },
+    "For care providers": {
+        "organisation": "organisation:app",
+        "team": "team:team",
+        "desk": "desk:app",
+        "contact": "contact:app",
+        "centre": "team:centre",
+        "cluster": "cluster:app",
+    },
+}
+
+
+def app_for(asked: str = "") -> typer.Typer:
+    """With only the command that is asked for, since building them all is slow. For any other word, with all."""
+    # Plain tracebacks, since Rich's can show local variables, and those hold health data.
+    app = typer.Typer(callback=_options, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+    every = [(name, where, heading) for heading, commands in _COMMANDS.items() for name, where in commands.items()]
+    for name, where, heading in [one for one in every if one[0] == asked] or every:
+        if isinstance(command := resolve_name(f"hearthwatch.cli.{where}"), typer.Typer):
+            app.add_typer(command, name=name, rich_help_panel=heading)
+        else:
+            app.command(name, rich_help_panel=heading)(command)
+    return app
 
 
 def _show_version(asked: bool) -> None:
@@ -86,7 +82,6 @@ def _show_version(asked: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _options(
     version: Annotated[
         bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version and exit.")
@@ -100,10 +95,12 @@ def main(arguments: list[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a name may not fit the terminal's encoding
     if arguments is None:  # the process is ours
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads would spin, and nothing here needs them
         before_compiling(tell_of_compiling)
         collect_seldom()
+        arguments = sys.argv[1:]
     try:
-        app(arguments, prog_name="hearthwatch")
+        app_for(*arguments[:1])(arguments, prog_name="hearthwatch")
     except (InputError, StoreError, ClusterError) as error:
         typer.echo("Error: " + "\n".join(map(plain, str(error).split("\n"))), err=True)
         sys.exit(2 if isinstance(error, InputError) else 1)

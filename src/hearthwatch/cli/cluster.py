@@ -98,7 +98,7 @@ def require_postgresql(db: str | None) -> str:
 def _prepare(db: str | None) -> None:
     """Checks the database and changes nothing in it. Workers find its URL in their environment."""
     require_dask()
-    for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "POLARS_MAX_THREADS"):
+    for name in ("OMP_NUM_THREADS", "POLARS_MAX_THREADS"):
         os.environ.setdefault(name, "1")
     start_logging()
     if db:

@@ -16,7 +16,8 @@ from zoneinfo import ZoneInfo
 import typer
 
 from hearthwatch.cli import outputs
-from hearthwatch.cli.terminal import plain, working
+from hearthwatch.cli.common import say
+from hearthwatch.cli.terminal import working
 from hearthwatch.model.zones import parse_zone
 
 if TYPE_CHECKING:
@@ -43,7 +44,6 @@ def demo(
 
 def _serve(port: int, zone: ZoneInfo, browser: bool) -> None:
     typer.echo("Simulating a year in the lives of seven people, and analysing it. This takes some 15 seconds.")
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     for ending in {"SIGTERM", "SIGHUP"} & set(dir(signal)):  # so that the database is removed
         signal.signal(getattr(signal, ending), lambda *_: sys.exit(0))
@@ -86,7 +86,7 @@ def _write_report(report: Path, browser: bool) -> None:
         analysis = analyse(simulation.readings, settings=simulation.settings, simulated=True, progress=progress)
     outputs.write(analysis, {"report": report}, maps=True)
     typer.echo(summary(analysis, _truths(simulation)))
-    typer.echo(plain(f"Wrote the report to {typer.format_filename(report.resolve())}"))
+    say(f"Wrote the report to {typer.format_filename(report.resolve())}")
     if browser:
         _open(report.resolve().as_uri())
 

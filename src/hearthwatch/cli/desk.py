@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 import typer
 
 from hearthwatch.cli.alert import Id, Note, answering
-from hearthwatch.cli.common import Db, changing, local, open_db, say, show_table
+from hearthwatch.cli.common import Db, changing, local, number_of, open_db, say, show_table
 from hearthwatch.cli.period import From, To, seconds_of
 from hearthwatch.model.desk import Outcome
 
@@ -30,7 +30,7 @@ def list_queue(
 
     now = time.time()
     with changing(db) as connection:
-        only = organisations.named(connection, organisation).id if organisation else None
+        only = number_of(connection, organisation)
         view = queue.view(connection, COMMAND_LINE._replace(organisation_id=only), now)
         found, count = view.entries(connection, queue.Part.ALL, most), view.counts(connection)[queue.Part.ALL]
         glances.log(connection, [entry.access for entry in found], queue.WHAT, now)
@@ -104,11 +104,10 @@ def times(db: Db = None, organisation: Only = None, start: From = None, end: To 
     from hearthwatch.service.desk import response_times
     from hearthwatch.service.rights.access import COMMAND_LINE
     from hearthwatch.service.views.exports import NEVER
-    from hearthwatch.store import organisations
 
     first, last = seconds_of((start, end), ZoneInfo("UTC"))
     with open_db(db) as opened:
         with opened.read() as connection:
-            only = organisations.named(connection, organisation).id if organisation else None
+            only = number_of(connection, organisation)
         for piece in response_times.export(opened, COMMAND_LINE, first or 0.0, last or NEVER, time.time(), only):
             sys.stdout.buffer.write(piece.encode())

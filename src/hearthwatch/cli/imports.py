@@ -1,6 +1,5 @@
 """`hearthwatch import`, and `hearthwatch imports`, which lists and undoes them."""
 
-import os
 import shlex
 import time
 from collections.abc import Iterator
@@ -12,7 +11,7 @@ from zoneinfo import ZoneInfo
 import typer
 
 from hearthwatch.cli.common import Db, Who, local, open_db, owning, say, show_table
-from hearthwatch.cli.history import catch_up
+from hearthwatch.cli.export import catch_up
 from hearthwatch.cli.terminal import working
 from hearthwatch.model.dates import DateOrder
 from hearthwatch.model.errors import InputError, NotFoundError
@@ -53,7 +52,6 @@ def import_files(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Say what would be stored, and store nothing.")] = False,
 ) -> None:
     """Store files of past readings and learn from them. No old message is sent, and it can be undone."""
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from hearthwatch.formats import gather
     from hearthwatch.model.settings import load_settings
     from hearthwatch.service.imports import import_report
@@ -99,7 +97,7 @@ def list_imports(person: Who, db: Db = None) -> None:
     """Show a person's imports, oldest first."""
     from hearthwatch.store import imports
 
-    with owning(db, person, "imports") as (connection, access):
+    with owning(db, person, "saw their imports") as (connection, access):
         theirs, who = imports.load(connection, access.person.id), access.person
     rows = (
         (
@@ -108,7 +106,7 @@ def list_imports(person: Who, db: Db = None) -> None:
         )
         for one in theirs
     )
-    show_table(("number", "made", "by", "state", "added", "from", "to", "files"), rows, "They have no imports.")
+    show_table(("Number", "Made", "By", "State", "Added", "From", "To", "Files"), rows, "They have no imports.")
 
 
 @app.command()
@@ -116,7 +114,7 @@ def show(number: Number, person: Who, db: Db = None) -> None:
     """Say again what an import found, guessed and skipped."""
     from hearthwatch.store import imports
 
-    with owning(db, person, "imports") as (connection, access):
+    with owning(db, person, "saw their imports") as (connection, access):
         record = imports.get(connection, access.person.id, number)
     for line in (f"Import {number} is {record.state}.", *record.report):
         say(line)

@@ -2,7 +2,6 @@
 
 import json
 import math
-import os
 import time
 from typing import Annotated
 from zoneinfo import ZoneInfo
@@ -11,7 +10,7 @@ import typer
 
 from hearthwatch.cli.common import Db, open_db
 from hearthwatch.cli.insight_output import Found, show, show_list, write_csv
-from hearthwatch.cli.lives import Dates, Files, Person, SettingsFile, Source, Tz
+from hearthwatch.cli.lives import Dates, Files, Origin, Person, SettingsFile, Tz
 from hearthwatch.cli.period import From, Period, To, seconds_of
 from hearthwatch.cli.terminal import working
 from hearthwatch.insights import COHORT, OCCUPANTS, OF_SEVERAL
@@ -35,7 +34,6 @@ def insight(
     table: Annotated[str | None, typer.Option("--csv", metavar="TABLE", help="Write one of its tables.")] = None,
 ) -> None:
     """Apply one of the published methods to a person's life: routines, drifts, medication and more."""
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if as_json and table is not None:
         raise InputError("Give --json or --csv, not both.")
     if name is None:
@@ -46,10 +44,10 @@ def insight(
 
     options = _pairs(given or [])
     parse_options(name, options)  # a slip should not have to wait for the files
-    source = Source(files, person, db, tz, settings, date_order)
-    source.check()
+    origin = Origin(files, person, db, tz, settings, date_order)
+    origin.check()
     with working("Analysing"):
-        found = (_on_files if files else _on_store)(name, options, (start, end), source)
+        found = (_on_files if files else _on_store)(name, options, (start, end), origin)
     if as_json:
         typer.echo(json.dumps(as_data(name, *found), allow_nan=False))
     elif table is not None:
@@ -64,8 +62,8 @@ def _pairs(given: list[str]) -> dict[str, str]:
     return {key.strip().replace("-", "_"): value for key, value in (text.split("=", 1) for text in given)}
 
 
-def _on_files(name: str, options: dict[str, str], period: Period, source: Source) -> Found:
-    analysis = source.analysis()
+def _on_files(name: str, options: dict[str, str], period: Period, origin: Origin) -> Found:
+    analysis = origin.analysis()
     start, end = seconds_of(period, analysis.zone)
     start, end = -math.inf if start is None else start, math.inf if end is None else end
     found = analysis.study(name, None, options, start, end)
@@ -75,16 +73,16 @@ def _on_files(name: str, options: dict[str, str], period: Period, source: Source
     return Found(found, None if name in OF_SEVERAL else analysis.people["person"][0], (start, end), analysis.zone)
 
 
-def _on_store(name: str, options: dict[str, str], period: Period, source: Source) -> Found:
+def _on_store(name: str, options: dict[str, str], period: Period, origin: Origin) -> Found:
     from hearthwatch.service.rights.access import COMMAND_LINE, Act, look
     from hearthwatch.service.studying import studies
 
     if name == OCCUPANTS:
         raise InputError(f"{OCCUPANTS} needs files of several people's readings. `hearthwatch export` makes them.")
     if name == COHORT:
-        return _on_cohort(options, source.db)
-    person = source.stored_person
-    with open_db(source.db) as db:
+        return _on_cohort(options, origin.db)
+    person = origin.stored_person
+    with open_db(origin.db) as db:
         with db.write() as connection:
             now = time.time()
             who = look(connection, COMMAND_LINE, person, Act.SEE_HOME, f"the insight {name}", now).person

@@ -29,7 +29,9 @@ Dates = Annotated[
 
 
 @dataclass(frozen=True)
-class Source:
+class Origin:
+    """The files to analyse, or else the person to find in the database."""
+
     files: list[Path] | None
     person: str | None
     db: str | None

@@ -1,7 +1,6 @@
 """`hearthwatch report`."""
 
 import math
-import os
 import time
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -10,7 +9,7 @@ import typer
 
 from hearthwatch.cli import outputs
 from hearthwatch.cli.common import Db, open_db, say
-from hearthwatch.cli.lives import Dates, Files, Person, SettingsFile, Source, Tz
+from hearthwatch.cli.lives import Dates, Files, Origin, Person, SettingsFile, Tz
 from hearthwatch.cli.period import From, Period, To, seconds_of
 from hearthwatch.cli.terminal import working
 from hearthwatch.model.clinical import Form
@@ -38,13 +37,12 @@ def report(
     tables: Annotated[Path | None, _output("OUT.zip", "Write it as CSV tables, with a data dictionary.")] = None,
 ) -> None:
     """For a clinician: what changed in a period, since when, by how much, and how sure that is."""
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    source = Source(files, person, db, tz, settings, date_order)
-    source.check()
+    origin = Origin(files, person, db, tz, settings, date_order)
+    origin.check()
     asked = {form.value: path for form, path in zip(Form, (html, fhir, tables), strict=True) if path}
     outputs.check(asked, [*(files or ()), *(Path(path) for path in (settings, db) if path)])
     with working("Analysing"):
-        dossier = (_of_files if files else _of_store)(source, (start, end))
+        dossier = (_of_files if files else _of_store)(origin, (start, end))
     from hearthwatch.reports import clinician, words
     from hearthwatch.reports.clinician import phrases
     from hearthwatch.reports.output import STDOUT, standard_stream, write_private
@@ -60,8 +58,8 @@ def report(
         say(line, err=any(standard_stream(path) == STDOUT for path in asked.values()))
 
 
-def _of_files(source: Source, period: Period) -> "Dossier":
-    analysis = source.analysis()
+def _of_files(origin: Origin, period: Period) -> "Dossier":
+    analysis = origin.analysis()
     from hearthwatch.reports.clinician import dossier_of
 
     start, end = seconds_of(period, analysis.zone)
@@ -72,12 +70,12 @@ def _of_files(source: Source, period: Period) -> "Dossier":
     return dossier_of(life, -math.inf if start is None else start)
 
 
-def _of_store(source: Source, period: Period) -> "Dossier":
+def _of_store(origin: Origin, period: Period) -> "Dossier":
     from hearthwatch.service.rights.access import COMMAND_LINE, Act, look
     from hearthwatch.service.studying import reporting
 
-    name = source.stored_person
-    with open_db(source.db) as db:
+    name = origin.stored_person
+    with open_db(origin.db) as db:
         with db.write() as connection:
             access = look(connection, COMMAND_LINE, name, Act.SEE_HOME, reporting.LOOK, now := time.time())
             asked = seconds_of(period, access.person.zone)

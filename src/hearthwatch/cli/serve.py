@@ -1,6 +1,5 @@
 """`hearthwatch serve`."""
 
-import os
 from pathlib import Path
 from typing import Annotated
 
@@ -13,7 +12,7 @@ from hearthwatch.model.errors import ClusterError, InputError
 from hearthwatch.model.urls import check_url
 
 PORT = 8350
-HOLDS_IDLY_FOR = 20.0  # seconds, after which PostgreSQL takes back the locks of a process that has frozen
+IDLE_LIMIT = 20.0  # seconds, after which PostgreSQL takes back the locks of a process that has frozen
 
 
 def serve(
@@ -55,7 +54,6 @@ def serve(
     check_url("--public-url", public_url)
     check_url("--heartbeat-url", heartbeat_url)
     check_url("--weather-url", weather_url)
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     address = Address.parse(scheduler, cluster_tls) if scheduler else None
     start_logging()
     from hearthwatch.methods.compiled import interpret
@@ -67,7 +65,7 @@ def serve(
     with listen(host, port) as listener:
         if address:
             _check_cluster(require_postgresql(db), address)
-        with open_db(db, create=True, idle_seconds=HOLDS_IDLY_FOR) as database:
+        with open_db(db, create=True, idle_seconds=IDLE_LIMIT) as database:
             hub = Hub(
                 database, public_url=public_url, heartbeat_url=heartbeat_url, weather_url=weather_url, scheduler=address
             )

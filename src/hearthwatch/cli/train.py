@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import typer
 
 from hearthwatch.cli.common import Db, say, show_table
-from hearthwatch.cli.lives import Dates, Files, Person, SettingsFile, Source, Tz
+from hearthwatch.cli.lives import Dates, Files, Origin, Person, SettingsFile, Tz
 from hearthwatch.cli.terminal import working
 from hearthwatch.cli.train_destinations import destinations
 from hearthwatch.cli.training import Out, Remove, train
@@ -31,7 +31,7 @@ def activities(
     remove: Remove = False,
 ) -> None:
     """Learn a home's activities from its labelled days, for the daily measures and the clinician's report."""
-    train("activities", _learn_activities, Source(files, person, db, tz, settings, date_order), out, remove)
+    train("activities", _learn_activities, Origin(files, person, db, tz, settings, date_order), out, remove)
 
 
 def _learn_activities(life: "Life") -> bytes:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import typer
 
 from hearthwatch.cli.common import Db, say, show_table
-from hearthwatch.cli.lives import Dates, Files, Person, SettingsFile, Source, Tz
+from hearthwatch.cli.lives import Dates, Files, Origin, Person, SettingsFile, Tz
 from hearthwatch.cli.terminal import working
 from hearthwatch.cli.training import Out, Remove, train
 
@@ -28,7 +28,7 @@ def destinations(
 
     if not remove:
         require_jax()  # before the analysis, which can take a minute
-    train("destinations", _learn, Source(files, person, db, tz, settings, date_order), out, remove)
+    train("destinations", _learn, Origin(files, person, db, tz, settings, date_order), out, remove)
 
 
 def _learn(life: "Life") -> bytes:
