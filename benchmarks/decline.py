@@ -3,7 +3,7 @@
 python benchmarks/decline.py curve        daily counts, straight into the detector's test, beside an ideal test
 python benchmarks/decline.py readings     single activations, through `analysis.analyse`
 python benchmarks/decline.py hourly       the same people as hourly counts for the whole home
-python benchmarks/decline.py body         steps and weight of stable people, through `analysis.analyse`
+python benchmarks/decline.py body         steps and weight, stable or falling, through `analysis.analyse`
 python benchmarks/decline.py sensors      sensors that fade or are replaced, planted in the TIHM homes
 
 Each person takes the day-to-day spread and serial correlation of the TIHM homes, and a season of plus or
@@ -136,15 +136,19 @@ def through_analyse(noises, people, rng, hourly):
 
 
 def body(people, rng):
-    """Weight has a season of 1%. In the second group each level also wanders, with a memory of two months."""
+    """Weight has a season of 1%. In the second group each level also wanders, with a memory of two months.
+
+    In the third, after such a year, steps fall by 40% in the next and weight by 8%.
+    """
     days = 2 * YEAR
     time = pl.Series(START + DAY * (np.arange(days) + 0.8)).cast(pl.Int64) * 10**6
-    for name, wander in (("Steady", 0.0), ("Wandering", 1.0)):
+    for name, wander, fall in (("Steady", 0.0, 0.0), ("Wandering", 1.0, 0.0), ("Wandering and falling", 1.0, 1.0)):
         told = []
         for _ in range(people):
             slow = lfilter([np.sqrt(1 - 0.984**2)], [1, -0.984], rng.normal(size=(2, days))) * wander
-            steps = 4000 * levels(rng, 0.35, 0.25, days) * np.exp(0.1 * slow[0])
+            steps = 4000 * levels(rng, 0.35, 0.25, days, 0.4 * fall) * np.exp(0.1 * slow[0])
             weight = 68 * levels(rng, 0.08, 0.4, days) ** 0.1 * np.exp(0.015 * slow[1])
+            weight *= 1 - 0.08 * fall * np.maximum(np.arange(days) - YEAR, 0) / YEAR
             rows = pl.DataFrame({"Steps": steps.round(), "Weight": weight.round(1)})
             rows = rows.with_columns(time=time.cast(pl.Datetime("us", "UTC")))
             alerts = analyse(rows.unpivot(index="time", variable_name="sensor"), "UTC", simulated=True).alerts

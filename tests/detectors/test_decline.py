@@ -116,3 +116,9 @@ def test_steps_and_weight_do_not_hide_each_other(steps_from, weight_from):
     for words, first in (("steps a day now, down", steps_from), ("kg now, down", weight_from)):
         alert = next(alert for alert in found if words in alert.message)
         assert alert.raised_at < at(first + 240, 0)
+
+
+@pytest.mark.parametrize(("lost_kg", "is_told"), [(3.1, False), (3.8, True)])
+def test_weight_is_told_only_once_the_scales_themselves_show_a_twentieth_lost(lost_kg, is_told):
+    shifts = {day: -lost_kg * min((day - 365) / 150, 1) for day in range(365, 600)}
+    assert bool(slow(replay(daily(WEIGHT, 600, shifts=shifts)))) == is_told

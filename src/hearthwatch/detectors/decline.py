@@ -13,7 +13,8 @@ from hearthwatch.model.timeline import ALTERATIONS, Span
 from hearthwatch.timeline.measures import ROWS, TOPIC_ROWS
 from hearthwatch.timeline.weeks import MOVEMENTS, WATCHED, Watched, Weeks, monday_of, week_of
 
-TURNS = 6  # each other measure is looked at once in this many weeks, and the movements every week
+EVERY_WEEK = (MOVEMENTS, *(watched for watched in WATCHED if watched.plain))
+TURNS = 6  # each other measure is looked at once in this many weeks
 STAYS_OPEN, QUIET = 4, 26  # weeks: before a told change is the new normal, and before its subject is told again
 PLAIN_STEP = 9.0  # a `step_lead` that no slope gives by chance
 MOST_KNOWN = 4
@@ -42,7 +43,7 @@ class Decline(Detector):
             del self.open[subject]
         if weeks.count < slow_evidence.LEAST_WEEKS:
             return events
-        if any(self._score(watched, view) for watched in (MOVEMENTS, *WATCHED[1 + weeks.last % TURNS :: TURNS])):
+        if any(self._score(watched, view) for watched in (*EVERY_WEEK, *WATCHED[1 + weeks.last % TURNS :: TURNS])):
             events += self._tell(closing.now, view)
         return events
 
@@ -60,7 +61,7 @@ class Decline(Detector):
                 series.known.append((first - offset, last - offset))
                 earliest = last - offset + 1
         score = slow_evidence.score(series, earliest)
-        return (series, earliest, score) if score >= 1 else None
+        return (series, earliest, score) if score >= 1 and slow_evidence.is_plain(series, earliest) else None
 
     def _tell(self, now: float, view: View) -> list[Finding]:
         weeks, zone = self.weeks, view.context.zone

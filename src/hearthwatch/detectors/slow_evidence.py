@@ -19,6 +19,7 @@ SHORTEST, EVERY = 12, 6  # weeks: the shortest slow change, and the gap between 
 WEEKLY = 0.47  # a week's spread over a day's, at the serial correlation of the TIHM homes
 STEP_WINS = 4.0  # by this much of the squared z-score
 ENDED = 1.25  # a change that stopped or turned needs this much more evidence, since many ends are tried
+PLAIN_WEEKS = 4
 WHOLE_VISITS = 0.8
 SENSOR_Z, SENSOR_CHANGE, OTHERS_CHANGE = 3.0, 0.15, 0.25
 
@@ -99,6 +100,16 @@ def describe(series: Series, earliest: int = 0) -> Fit:
     size, error, before = fits[best, [SIZE, ERROR, LEVEL]].tolist()
     tried = np.column_stack((slopes[:, 0], fits[: len(slopes)]))
     return Fit(int(ramps[best, 0]), int(ramps[best, 1]), size, error, before, lead, tried)
+
+
+def is_plain(series: Series, earliest: int) -> bool:
+    """A slope that is fitted to a wandering level overstates it, so the weeks themselves must bear it out."""
+    if not series.watched.plain:
+        return True
+    found, known = describe(series, earliest), np.flatnonzero(~np.isnan(series.values))
+    known = known[max(known.searchsorted(earliest) - PLAIN_WEEKS, 0) :]
+    before = series.values[known[: max(known.searchsorted(found.first), PLAIN_WEEKS)]].mean()
+    return bool(np.sign(found.size) * (np.nanmean(series.values[-PLAIN_WEEKS:]) - before) >= series.watched.plain)
 
 
 def line(series: Series) -> Fit:

@@ -34,6 +34,7 @@ class Watched(NamedTuple):
     down: float  # the z-score that a fall needs
     up: float
     days: int = 4  # that a week needs
+    plain: float = 0.0  # the least that the latest weeks must show by themselves, without the fit
 
 
 def _at_home(name: str, season: float, least: float, down: float = NEVER, up: float = NEVER) -> Watched:
@@ -62,7 +63,7 @@ AT_HOME = (
 )
 ELSEWHERE = (
     Watched("steps", Topic.VITALS, 100.0, 0.4, 0.15, 0.18, 3.5, NEVER, 3),
-    Watched("weight", Topic.VITALS, 0.0, 0.015, 0.008, 0.05, OTHER, OTHER, 1),
+    Watched("weight", Topic.VITALS, 0.0, 0.015, 0.008, 0.05, OTHER, OTHER, 1, plain=0.05),
     Watched("max_from_home_m", Topic.OUTINGS, 200.0, 1.0, 0.25, 0.4, OTHER, NEVER, 3),
 )
 WATCHED = (MOVEMENTS, *AT_HOME, *ELSEWHERE)
