@@ -1,4 +1,4 @@
-# Untested: no container engine was at hand. docs/operating.md says how to use it.
+# Untested: no container engine was at hand. docs/running/scaling.md says how to use it.
 FROM python:3.13-slim
 COPY pyproject.toml constraints.txt README.md LICENSE /source/
 COPY src /source/src

@@ -1,4 +1,4 @@
-# Untested: no container engine was at hand. docs/operating.md says how to use it.
+# Untested: no container engine was at hand. docs/running/scaling.md says how to use it.
 x-hearthwatch: &hearthwatch
   build: {context: ., dockerfile: Containerfile}
   restart: unless-stopped

@@ -15,51 +15,41 @@ nav:
   - Home: index.md
   - Limits: limits.md
   - Guides:
-      - The person: person.md
-      - A family carer: pages-carers.md
-      - A clinician: pages-clinicians.md
-      - A care provider: providers.md
-      - A researcher: researchers.md
+      - The person: guides/person.md
+      - A family carer: guides/carer.md
+      - A clinician: guides/clinician.md
+      - A care provider: guides/provider.md
+      - A researcher: guides/researcher.md
   - Running it:
-      - setup.md
-      - sources.md
-      - importing.md
-      - messages.md
-      - access.md
-      - location-privacy.md
-      - service.md
-      - organisations.md
-      - desk.md
-      - operating.md
-      - cluster.md
+      - running/setup.md
+      - running/sources.md
+      - running/importing.md
+      - running/alerts.md
+      - running/access.md
+      - running/location-privacy.md
+      - running/service.md
+      - running/organisations.md
+      - running/desk.md
+      - running/scaling.md
   - Reference:
       - commands.md
-      - settings.md
-      - api.md
-      - formats.md
-      - formats-tables.md
-      - formats-positions.md
-      - formats-wearables.md
-      - pages.md
-      - pages-settings.md
-      - pages-patterns.md
-      - clinician.md
-      - insights.md
+      - reference/settings.md
+      - reference/api.md
+      - reference/formats.md
+      - reference/exports.md
+      - reference/outputs.md
+      - reference/insights.md
   - Methods:
-      - detection.md
-      - vitals.md
-      - slow-change.md
-      - places.md
-      - outdoors.md
-      - papers.md
-      - methods-ferreira.md
-      - methods-jain.md
-      - methods-dawadi.md
-      - recogniser.md
-      - methods-aden-buie.md
-      - methods-williams.md
+      - methods/detection.md
+      - methods/vitals.md
+      - methods/slow-change.md
+      - methods/places.md
+      - methods/outdoors.md
+      - methods/activities.md
+      - methods/patterns.md
+      - methods/papers.md
       - figures.md
   - Developing:
-      - architecture.md
-      - plug-ins.md
-      - simulator.md
+      - developing/architecture.md
+      - developing/plug-ins.md
+      - developing/simulator.md

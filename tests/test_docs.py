@@ -18,7 +18,7 @@ from hearthwatch.simulate import simulate
 from hearthwatch.timeline.extras import DESCRIBED
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 EXAMPLES = [
     pytest.param(code, id=page.name)
     for page in PAGES
@@ -52,7 +52,7 @@ def test_links_lead_somewhere(page):
 
 def test_every_measure_is_listed():
     pages = ("detection", "slow-change", "places", "vitals")
-    text = "".join((ROOT / f"docs/{page}.md").read_text(encoding="utf-8") for page in pages)
+    text = "".join((ROOT / f"docs/methods/{page}.md").read_text(encoding="utf-8") for page in pages)
     assert [name for name in DESCRIBED if f"`{name}`" not in text] == []
 
 
@@ -81,9 +81,9 @@ def test_the_commands_in_examples_exist_with_their_options():
 
 
 def test_the_settings_are_those_of_the_code():
-    assert keys(section("settings", "## Keys")) == Settings.model_fields.keys() - {"people"}
-    assert keys(section("settings", "## Schedule")) == Scheduled.model_fields.keys()
-    sensors = section("settings", "## Sensors")
+    assert keys(section("reference/settings", "## Keys")) == Settings.model_fields.keys() - {"people"}
+    assert keys(section("reference/settings", "## Schedule")) == Scheduled.model_fields.keys()
+    sensors = section("reference/settings", "## Sensors")
     assert keys(sensors) == Correction.model_fields.keys()
     assert [value for value in (*Kind, *RoomType) if f"`{value}`" not in sensors] == []
 
@@ -94,17 +94,17 @@ def test_every_environment_variable_is_explained():
 
 
 def test_the_formats_and_columns_are_those_of_the_code():
-    listed = section("formats", "# Formats").lower()
+    listed = section("reference/formats", "# Formats").lower()
     assert [known.name for known in (*BUILT_IN, *exports()) if known.name.lower() not in listed] == []
-    assert keys(section("formats", "## Our own table")) == set(HEADINGS) - {"date"}
+    assert keys(section("reference/formats", "## Our own table")) == set(HEADINGS) - {"date"}
 
 
 def test_the_insights_are_those_of_the_code():
-    assert keys(section("insights", "# Insights")) == {*INSIGHTS, *OF_SEVERAL}
+    assert keys(section("reference/insights", "# Insights")) == {*INSIGHTS, *OF_SEVERAL}
 
 
 def test_the_paths_exist():
-    code = re.findall(r"`([\w/.]+)`", section("papers", "## From each part to its code"))
+    code = re.findall(r"`([\w/.]+)`", section("methods/papers", "## From each part to its code"))
     assert len(code) > 50
     named = [f"src/hearthwatch/{path}" for path in code] + re.findall(r"\b(?:benchmarks|tests)/[\w/]+\.py", TEXT)
     assert [path for path in named if not (ROOT / path).exists()] == []

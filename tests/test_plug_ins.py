@@ -1,4 +1,4 @@
-"""The package in docs/plug-ins.md, installed beside us, and others that go wrong."""
+"""The package in docs/developing/plug-ins.md, installed beside us, and others that go wrong."""
 
 import csv
 import io
@@ -27,7 +27,7 @@ from hearthwatch.monitor import advance, begin
 from hearthwatch.service.rights import tokens
 from hearthwatch.store import alerts, people
 
-PAGE = (Path(__file__).parents[1] / "docs/plug-ins.md").read_text(encoding="utf-8")
+PAGE = (Path(__file__).parents[1] / "docs/developing/plug-ins.md").read_text(encoding="utf-8")
 FILES = dict(re.findall(r"`(\S+)`:\n\n```\w+\n(.*?)```", PAGE, re.DOTALL))
 POINTS = tomllib.loads(FILES["pyproject.toml"])["project"]["entry-points"]
 WORDS = "The air has been stuffy for an hour (Lounge CO2). Ask them to open a window."

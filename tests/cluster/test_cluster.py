@@ -68,7 +68,7 @@ def test_a_cluster_gives_the_embedded_alerts_for_every_real_home(sqlite_db, post
 @pytest.fixture
 def certificates(tmp_path):
     """Made by the commands in the docs."""
-    page = (Path(__file__).parents[2] / "docs/cluster.md").read_text().replace("\\\n", "")
+    page = (Path(__file__).parents[2] / "docs/running/scaling.md").read_text().replace("\\\n", "")
     folders = tmp_path / "ours", tmp_path / "theirs"
     for folder in folders:
         folder.mkdir()

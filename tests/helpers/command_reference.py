@@ -22,7 +22,7 @@ fails. An option is explained where it first comes in its group. These are share
 - `--person NAME`, `--organisation NAME`: Whom it concerns.
 - `--tz ZONE`: A time zone, such as Europe/London. It places days and nights, and times without an offset.
 - `--from WHEN`, `--to WHEN`: A local date such as 2025-06-14, or a date and time. A date as `--to` includes its day.
-- `--settings FILE.toml`: [Corrections, limits, marks and a schedule](settings.md).
+- `--settings FILE.toml`: [Corrections, limits, marks and a schedule](reference/settings.md).
 - `--date-order dmy|mdy`: Whether 03/04/2025 is 3 April (`dmy`) or 4 March (`mdy`).
 - `--note TEXT`: Kept with it. Other carers can see it.
 """

@@ -212,8 +212,8 @@ def test_the_table_has_every_route(api):
 
 
 def test_the_manual_lists_every_route(api):
-    text = (Path(__file__).parents[2] / "docs/api.md").read_text(encoding="utf-8")
-    listed = re.findall(r"^\| `([A-Z]+(?:, [A-Z]+)*) (/\S+)`", text, re.MULTILINE)
+    text = (Path(__file__).parents[2] / "docs/reference/api.md").read_text(encoding="utf-8")
+    listed = re.findall(r"\| `([A-Z]+(?:, [A-Z]+)*) (/\S+)`", text)
     found = {(method, path) for methods, path in listed for method in methods.split(", ")}
     assert found == {(method, path.removeprefix("/api/v1")) for method, path in routes(api)}
 

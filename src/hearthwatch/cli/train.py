@@ -81,7 +81,7 @@ def _show(trial: "Trial") -> None:
         )
         for activity, one in trial.activities.items()
     ]
-    none = "No label stands for one of the seven activities, so reports will not change. See docs/recogniser.md."
+    none = "No label stands for one of the seven activities, so reports do not change. See docs/methods/activities.md."
     show_table(("Activity", "F1", "F1 of the rules without labels", "Reports will use"), by_activity, none)
     typer.echo()
 

@@ -24,7 +24,7 @@ from hearthwatch.model.errors import InputError, NotEnoughError
 FEWEST_DAYS = 5
 MOST_EXAMPLES, MOST_PROBES = 50_000, 8_000  # slices to learn from, and to try each sensor's loss on
 NEEDED = 0.7  # a sensor shows a label if, without it, the F1 against what was found with it is below this
-_HOW = "docs/recogniser.md shows how to write them."
+_HOW = "docs/methods/activities.md shows how to write them."
 
 
 @dataclass(frozen=True)

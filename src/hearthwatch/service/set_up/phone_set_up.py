@@ -1,4 +1,4 @@
-"""What a QR code holds to set up a tracking app. docs/setup.md names the source of each format."""
+"""What a QR code holds to set up a tracking app. docs/running/sources.md names the source of each format."""
 
 import json
 from base64 import b64encode
