@@ -53,6 +53,10 @@ def provider(db, name="Oak (simulated)"):
         return organisation, [people.add(connection, one, ZONE, NOW, organisation.id) for one in NAMES]
 
 
+def receive(hub, organisation, body):
+    return gateway.Request(hub, organisation, body).store_alarms().store_rest().outcome
+
+
 def stored(db, person):
     with db.read() as connection:
         block, monitor = readings.between(connection, person.id), monitors.get(connection, person.id)._asdict()
@@ -77,7 +81,7 @@ def test_any_rows_are_stored_as_they_would_be_for_each_person_alone(db, monkeypa
             for row in (rng.choices(USUAL * 10 + ODD, k=count[name]) if turn else USUAL)
         ]
         rng.shuffle(rows)
-        outcome, accepted = gateway.receive(hub, oak, json.dumps(rows).encode()), 0
+        outcome, accepted = receive(hub, oak, json.dumps(rows).encode()), 0
         for person in alone:
             accepted += hub.receive(person, [Row(**row) for row in rows if row["person"] == person.name]).accepted
         assert (outcome.accepted, outcome.refused) == (accepted, [])
@@ -100,6 +104,7 @@ def send(db):
         hub.settle()
         return reply
 
+    send.gate = client.app.state.gate
     return send
 
 
@@ -140,6 +145,23 @@ def test_someone_with_too_much_waiting_gets_429_and_the_others_are_stored(db, se
     assert [one["rows"] for one in reply.json()["refused"]] == [[1]]
 
 
+def test_an_overloaded_gateway_is_refused_all_but_the_rows_of_those_with_an_alarm(db, send):
+    send.gate.gateways.most_each = 0
+    sensed = [("Kitchen", None), ("Smoke Alarm", "OFF"), ("Kitchen", None), ("Help Button", None), ("Gas Alarm", 0)]
+    names = [NAMES[number] for number in (0, 1, 2, 2, 3)]
+    reply = send(
+        [
+            {"person": name, "time": NOW, "sensor": sensor, "value": value}
+            for name, (sensor, value) in zip(names, sensed, strict=True)
+        ]
+    )
+    assert (reply.status_code, reply.headers["retry-after"]) == (429, "2")
+    assert (reply.json()["accepted"], [one["rows"] for one in reply.json()["refused"]]) == (2, [[1, 2, 5]])
+    with db.read() as connection:
+        assert connection.execute(select(schema.alerts.c.person_id, schema.alerts.c.cause)).all() == [(3, "help")]
+    assert send([{"person": NAMES[0], "time": NOW, "sensor": "Smoke Alarm", "value": "on"}]).status_code == 200
+
+
 def test_someone_locked_for_long_is_waited_for_after_the_others_are_stored(db):
     if db.path:
         pytest.skip("SQLite has one writer")
@@ -148,11 +170,11 @@ def test_someone_locked_for_long_is_waited_for_after_the_others_are_stored(db):
         json.dumps([{"person": name, "time": time, "sensor": "Kitchen"} for name in NAMES[:2]]).encode()
         for time in (NOW - 1, NOW)
     )
-    gateway.receive(hub, oak, first)
+    receive(hub, oak, first)
     with ThreadPoolExecutor(1) as pool:
         with db.write() as connection:
             monitors.get(connection, ada.id, lock=True)
-            reply = pool.submit(gateway.receive, hub, oak, second)
+            reply = pool.submit(receive, hub, oak, second)
             eventually(lambda: len(stored(db, bea)[0]) == 2)
             with pytest.raises(TimeoutError):
                 reply.result(0.4)

@@ -4,16 +4,15 @@ import re
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import msgspec
 
 from hearthwatch.model.errors import BusyError, InputError
-from hearthwatch.model.guess import guess_sensor
+from hearthwatch.model.meanings.values import STATES
 from hearthwatch.model.names import MAX_NAME_LENGTH, tidy_name
-from hearthwatch.model.sensor import SAFETY_KINDS
 from hearthwatch.service.hub import Hub
-from hearthwatch.service.receiving import batches, quick_intake
+from hearthwatch.service.receiving import batches, quick_intake, triage
 from hearthwatch.service.rows import Row
 from hearthwatch.store import people
 from hearthwatch.store.organisations import Organisation
@@ -39,10 +38,43 @@ class Outcome:
     refused: list[Refusal] = field(default_factory=list)
 
 
-def receive(hub: Hub, organisation: Organisation, body: bytes) -> Outcome:
-    """Returns once all but the refused rows are on the disk."""
-    outcome, now = Outcome(), hub.clock()
-    sent = _decoded(body, outcome)
+class Request:
+    """Stored in two parts, so that its alarms need not queue with everything else, or be refused with it.
+
+    Each part returns once all but the refused rows are on the disk.
+    """
+
+    def __init__(self, hub: Hub, organisation: Organisation, body: bytes) -> None:
+        self.hub, self.organisation, self.outcome = hub, organisation, Outcome()
+        self._unstored = _decoded(body, self.outcome)
+
+    @property
+    def is_done(self) -> bool:
+        return not self._unstored
+
+    def store_alarms(self) -> Self:
+        """With the other rows of the same people, which would otherwise be late."""
+        names = {row.person for row in self._unstored.values() if _may_raise_an_alarm(row)}
+        self._store([number for number, row in self._unstored.items() if row.person in names])
+        return self
+
+    def store_rest(self) -> Self:
+        self._store(list(self._unstored))
+        return self
+
+    def refuse_rest(self, wait: float) -> None:
+        self.outcome.refused.append(Refusal(list(self._unstored), "Too much is being sent at once.", wait))
+        self.outcome.refused.sort()
+
+    def _store(self, numbers: list[int]) -> None:
+        if numbers:
+            _store(
+                self.hub, self.organisation, {number: self._unstored.pop(number) for number in numbers}, self.outcome
+            )
+
+
+def _store(hub: Hub, organisation: Organisation, sent: dict[int, Row], outcome: Outcome) -> None:
+    now = hub.clock()
     persons, numbers = _by_person(hub, organisation, sent, outcome)
     theirs = {person: [sent[number] for number in own] for person, own in numbers.items()}
     plain = {n: found for n, own in sorted(theirs.items()) if (found := quick_intake.plain(own, persons[n], now))}
@@ -53,13 +85,12 @@ def receive(hub: Hub, organisation: Organisation, body: bytes) -> Outcome:
         hub.readings_received += count
         plain = {person: plain[person] for person in sorted(busy)}
         alone = theirs.keys() - busy if attempt < ATTEMPTS - 1 else theirs.keys()
-        for person in sorted(alone, key=lambda person: (person in busy, not _seems_an_alarm(theirs[person]))):
+        for person in sorted(alone, key=lambda person: person in busy):
             _receive_alone(hub, persons[person], theirs.pop(person), numbers[person], outcome)
         if not theirs:
             break
         time.sleep(PAUSE)
     outcome.refused.sort()
-    return outcome
 
 
 def _store_together(hub: Hub, plain: dict[int, quick_intake.Plain], now: float) -> tuple[set[int], set[int]]:
@@ -132,10 +163,11 @@ def _receive_alone(hub: Hub, person: Person, own: list[Row], numbers: list[int],
         outcome.paused += receipt.paused
 
 
-def _seems_an_alarm(own: Sequence[Row]) -> bool:
-    """An alarm may never have been heard before, and must not wait for others who are new."""
-    named = {(row.sensor[:MAX_NAME_LENGTH], row.kind and row.kind[:MAX_NAME_LENGTH]) for row in own if row.sensor}
-    return any(guess_sensor(name, kind).kind in SAFETY_KINDS for name, kind in named)
+def _may_raise_an_alarm(row: Row) -> bool:
+    """Most of what alarms send says only that they are off."""
+    if not triage.is_from_an_alarm(row):
+        return False
+    return (STATES.get(row.value.lower()) if isinstance(row.value, str) else row.value) != 0
 
 
 def _renumbered(error: InputError, numbers: Sequence[int]) -> str:

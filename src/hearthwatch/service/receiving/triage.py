@@ -5,8 +5,11 @@ from collections.abc import Iterable
 from enum import IntEnum
 from typing import Any
 
+from hearthwatch.model.guess import guess_sensor
+from hearthwatch.model.names import MAX_NAME_LENGTH
 from hearthwatch.model.sensor import SAFETY_KINDS, Kind, Sensor
 from hearthwatch.model.vitals import TOTALS, VITALS
+from hearthwatch.service.rows import Row
 from hearthwatch.store import monitors
 from hearthwatch.store.database import Record
 from hearthwatch.store.monitors import Urgency
@@ -32,6 +35,12 @@ def weigh(readings: Iterable[tuple[Sensor, float]]) -> Weight:
         if sensor.kind in _PRESSING:
             found = Weight.PRESSING
     return found
+
+
+def is_from_an_alarm(row: Row) -> bool:
+    """By its own name and kind alone, for deciding before the database is asked."""
+    name, kind = (row.sensor or "")[:MAX_NAME_LENGTH], row.kind and row.kind[:MAX_NAME_LENGTH]
+    return guess_sensor(name, kind).kind in SAFETY_KINDS
 
 
 def queued(monitor: Record, count: int, first: float, weight: Weight, now: float) -> dict[str, Any]:

@@ -16,10 +16,10 @@ import msgspec
 
 from hearthwatch.model.clock import MINUTE
 from hearthwatch.model.errors import InputError, NotFoundError, StoreError
-from hearthwatch.model.guess import guess_sensor
 from hearthwatch.model.hubs.signals import Key, Signal, within_limit
-from hearthwatch.model.sensor import SAFETY_KINDS, Kind
+from hearthwatch.model.sensor import Kind
 from hearthwatch.service.hub import Hub
+from hearthwatch.service.receiving.triage import is_from_an_alarm
 from hearthwatch.service.rows import Row
 from hearthwatch.service.sources.down import log_fault
 from hearthwatch.service.sources.memory import recalled
@@ -64,7 +64,7 @@ class Link:
             self.down(CONNECTING)
 
     def take(self, rows: Sequence[Row]) -> None:
-        kept = list(rows) if self._waiting < MOST_WAITING else [row for row in rows if _is_alarm(row)]
+        kept = list(rows) if self._waiting < MOST_WAITING else list(filter(is_from_an_alarm, rows))
         if len(kept) < len(rows):
             self.drop("the database could not keep up", len(rows) - len(kept))
         if kept:
@@ -207,7 +207,3 @@ class Link:
             self.hub.wake()
         else:
             self._saved_at = self.hub.clock()
-
-
-def _is_alarm(row: Row) -> bool:
-    return guess_sensor(row.sensor or "", row.kind).kind in SAFETY_KINDS

@@ -1,11 +1,9 @@
 """Many people's readings in one request."""
 
-from dataclasses import asdict
-
 from fastapi import APIRouter, Request
 from fastapi.responses import JSONResponse
 
-from hearthwatch.model.errors import ForbiddenError
+from hearthwatch.model.errors import BusyError, ForbiddenError
 from hearthwatch.service import gateway
 from hearthwatch.store.organisations import Organisation
 from hearthwatch.web.errors import documented, retry_after
@@ -30,9 +28,14 @@ async def send_for_many(request: Request) -> JSONResponse:
 
     sender = await gate.small_sends.run(token, organisation)  # a stranger's body is never read
     body = await limited(request, MOST_BODY).body()
-    outcome = await gate.gateways.run(token, lambda: gateway.receive(gate.hub, sender, body))
-    refused = outcome.refused
-    reply = asdict(outcome) | {"refused": [{"rows": one.rows, "problem": one.problem} for one in refused]}
+    sent = await gate.small_sends.run(token, lambda: gateway.Request(gate.hub, sender, body).store_alarms())
+    try:
+        if not sent.is_done:
+            await gate.gateways.run(token, sent.store_rest)
+    except BusyError as error:
+        sent.refuse_rest(error.wait)
+    refused = sent.outcome.refused
+    reply = vars(sent.outcome) | {"refused": [{"rows": one.rows, "problem": one.problem} for one in refused]}
     if not refused:
         return JSONResponse(reply)
     reply["detail"] = f"{refused[0].problem} The rows under `refused` were not stored, and the rest were."
