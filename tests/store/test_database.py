@@ -9,6 +9,7 @@ from alembic.script import ScriptDirectory
 
 from hearthwatch.model.errors import InputError, StoreError
 from hearthwatch.store import schema
+from hearthwatch.store.backup import back_up
 from hearthwatch.store.database import REVISION, Database
 from hearthwatch.store.migrations import config_for
 
@@ -22,6 +23,12 @@ def test_the_migrations_make_the_tables_that_the_code_expects(db):
 def test_a_new_database_is_private(tmp_path):
     with Database(tmp_path / "new" / "50% of a?b.db", create=True):
         assert {stat.S_IMODE(path.stat().st_mode) for path in (tmp_path / "new").iterdir()} == {0o600}
+
+
+def test_a_backup_that_is_used_in_place_of_the_database_lets_readers_and_a_writer_overlap(sqlite_db, tmp_path):
+    back_up(sqlite_db, tmp_path / "copy.db")
+    with Database(tmp_path / "copy.db") as copy, copy.write() as connection:
+        assert connection.exec_driver_sql("PRAGMA journal_mode").scalar() == "wal"
 
 
 def test_another_programs_database_is_left_alone(tmp_path):

@@ -10,6 +10,13 @@ from hearthwatch.model.errors import InputError, NotFoundError
 
 BUSY_SECONDS = 30
 OLDEST = (3, 35)  # the first with RETURNING
+_PRAGMAS = (
+    "foreign_keys = ON",
+    "synchronous = FULL",
+    "fullfsync = ON",  # on macOS, a plain sync stops at the drive's cache
+    "secure_delete = ON",
+    "journal_size_limit = 8388608",
+)
 
 
 def engine_for(path: Path, create: bool) -> Engine:
@@ -35,14 +42,14 @@ def engine_for(path: Path, create: bool) -> Engine:
 
     @event.listens_for(engine, "connect")
     def prepare(connection: sqlite3.Connection, _: object) -> None:
-        for pragma in ("foreign_keys = ON", "synchronous = FULL", "secure_delete = ON", "journal_size_limit = 8388608"):
+        for pragma in _PRAGMAS:
             connection.execute(f"PRAGMA {pragma}")
 
     return engine
 
 
 def use_a_log(engine: Engine) -> None:
-    """SQLite does not wait for its lock here, as it does elsewhere."""
+    """Turns on write-ahead logging. SQLite does not wait for this lock, as it does for others."""
     deadline = time.monotonic() + BUSY_SECONDS
     while True:
         try:
