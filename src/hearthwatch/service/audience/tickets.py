@@ -3,9 +3,10 @@
 A step calls these, so none takes a lock that people share.
 """
 
+from collections.abc import Iterable
 from typing import Any, Literal
 
-from sqlalchemy import Connection, bindparam, insert, select, update
+from sqlalchemy import Connection, bindparam, insert, select
 
 from hearthwatch.model.alert import ALARMS
 from hearthwatch.model.alert import Outcome as Ending
@@ -16,6 +17,7 @@ from hearthwatch.service.rights.access import Access
 from hearthwatch.store.database import Record
 from hearthwatch.store.people import Person
 from hearthwatch.store.schema import tickets
+from hearthwatch.store.sets import change_all
 
 IS_OPEN = tickets.c.closed_at.is_(None)
 UNCLAIMED = dict.fromkeys(("claimer_id", "claimed_by", "claimed_at", "returns_at"))
@@ -85,5 +87,9 @@ def finish(connection: Connection, ticket: Record, outcome: Outcome | Lapse, by:
 
 
 def change(connection: Connection, ticket: Record, **values: Any) -> None:
-    this = (column == getattr(ticket, column.name) for column in tickets.primary_key)
-    connection.execute(update(tickets).where(*this).values(values))
+    change_each(connection, [(ticket, values)])
+
+
+def change_each(connection: Connection, changes: Iterable[tuple[Record, dict[str, Any]]]) -> None:
+    keys = [column.name for column in tickets.primary_key]
+    change_all(connection, tickets, [{key: getattr(ticket, key) for key in keys} | new for ticket, new in changes])

@@ -1,6 +1,6 @@
-"""Each follow-up is a query for the tickets that need something, and what to do to one under its person's lock."""
+"""Each follow-up is a query for the tickets that need something, and what to do to them under their people's locks."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, Select, Table, exists, select, true
@@ -15,7 +15,7 @@ from hearthwatch.service.messages import outbox
 from hearthwatch.service.status_columns import IS_URGENT
 from hearthwatch.store import alerts as stored
 from hearthwatch.store.database import Record
-from hearthwatch.store.people import Person
+from hearthwatch.store.people import Person, get_many
 from hearthwatch.store.schema import accounts, alerts, incidents, monitors, people, tickets
 
 Query = Select[*tuple[Any, ...]]
@@ -44,7 +44,17 @@ _ACCOUNTED_FOR = (Outcome.SAFE, Outcome.AWAY, Outcome.HELPED, Outcome.EMERGENCY,
 
 class FollowUp(NamedTuple):
     due: Callable[[float], Query]
-    do: Callable[[Connection, Person, Record, float], None]
+    do: Callable[[Connection, Sequence[Record], float], None]
+    at_a_time: int = 100  # tickets in one transaction, so that repeats and steps go on in between
+
+
+def _one_by_one(due: Callable[[float], Query], do: Callable[[Connection, Person, Record, float], None]) -> FollowUp:
+    def do_all(connection: Connection, rows: Sequence[Record], now: float) -> None:
+        persons = get_many(connection, {row.person_id for row in rows})
+        for row in rows:
+            do(connection, persons[row.person_id], row, now)
+
+    return FollowUp(due, do_all)
 
 
 def has_lapsed(table: Table, now: float) -> ColumnElement[bool]:
@@ -58,9 +68,9 @@ def joining(_: float) -> Query:
     return found.where(MAY_JOIN)
 
 
-def _join(connection: Connection, person: Person, ticket: Record, _: float) -> None:
-    ticketing.change(connection, ticket, incident_id=ticket.joins, is_grouped=True)
-    outbox.group(connection, person, ticket.alert_id)
+def _join(connection: Connection, rows: Sequence[Record], _: float) -> None:
+    ticketing.change_each(connection, [(row, {"incident_id": row.joins, "is_grouped": True}) for row in rows])
+    outbox.group(connection, [(row.person_id, row.alert_id) for row in rows])
 
 
 def _lapsed(now: float) -> Query:
@@ -78,8 +88,8 @@ def _heard_again(_: float) -> Query:
     return _GROUPED.where(tickets.c.heard_at.is_(None), monitors.c.newest > incidents.c.unheard_after)
 
 
-def _note_heard(connection: Connection, _: Person, ticket: Record, now: float) -> None:
-    ticketing.change(connection, ticket, heard_at=now)
+def _note_heard(connection: Connection, rows: Sequence[Record], now: float) -> None:
+    ticketing.change_each(connection, [(row, {"heard_at": now}) for row in rows])
 
 
 def _unexplained(now: float) -> Query:
@@ -128,12 +138,12 @@ def _queue(connection: Connection, person: Person, row: Record, now: float) -> N
     outbox.tell_desk(connection, person, row, now, "")
 
 
-JOIN = FollowUp(joining, _join)
+JOIN = FollowUp(joining, _join, 1_000)
 ALL = (
-    FollowUp(_moved, _let_go),
-    FollowUp(_unqueued, _queue),
+    _one_by_one(_moved, _let_go),
+    _one_by_one(_unqueued, _queue),
     JOIN,
-    FollowUp(_lapsed, _return),
-    FollowUp(_heard_again, _note_heard),
-    FollowUp(_unexplained, _stand_alone),
+    _one_by_one(_lapsed, _return),
+    FollowUp(_heard_again, _note_heard, 1_000),
+    _one_by_one(_unexplained, _stand_alone),
 )

@@ -13,12 +13,11 @@ from hearthwatch.service.audience import silence
 from hearthwatch.service.audience.silence import Census, Outage, Silent
 from hearthwatch.service.desk import follow_ups, incidents
 from hearthwatch.service.messages import outbox
-from hearthwatch.store import people, schema
+from hearthwatch.store import schema
 from hearthwatch.store.database import Database, Record
 from hearthwatch.store.schema import monitors, organisations, tickets
 
 EVERY = 5.0  # seconds
-AT_A_TIME = 100  # tickets in one transaction, so that repeats and steps go on in between
 Task = Callable[[float], bool]  # it takes the time, and says whether there is more to do
 
 log = logging.getLogger(__name__)
@@ -79,15 +78,14 @@ class Tender:
         """What was found without a lock is looked for again under it."""
         due = follow_up.due(now)
         with self.db.read() as connection:
-            found = [row.person_id for row in connection.execute(due.limit(AT_A_TIME))]
+            found = [row.person_id for row in connection.execute(due.limit(follow_up.at_a_time))]
         if not found:
             return False
         with self.db.write() as connection:
             held = due.selected_columns.person_id.in_(outbox.lock_those_free(connection, found))
             rows = connection.execute(due.where(held)).all()
-            for row in rows:
-                follow_up.do(connection, people.get(connection, row.person_id), row, now)
-        return bool(rows) and len(found) == AT_A_TIME
+            follow_up.do(connection, rows, now)
+        return bool(rows) and len(found) == follow_up.at_a_time
 
     def _open_incidents(self, now: float) -> bool:
         counts = select(tickets.c.organisation_id).select_from(follow_ups.WITH_MONITOR).where(*_candidates(now))

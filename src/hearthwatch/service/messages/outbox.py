@@ -1,9 +1,9 @@
-"""Queues messages in the caller's transaction, and keeps the desk's tickets in step. `delivery` sends them."""
+"""Queues messages in the caller's transaction, and keeps the desk's tickets in step. The courier sends them."""
 
 from collections.abc import Sequence
 from enum import StrEnum
 
-from sqlalchemy import ColumnElement, Connection, exists, insert, select, update
+from sqlalchemy import ColumnElement, Connection, bindparam, exists, insert, select, update
 
 from hearthwatch.model.alert import Level, Outcome
 from hearthwatch.model.clock import DAY
@@ -15,6 +15,7 @@ from hearthwatch.store import alerts, people, schema
 from hearthwatch.store.database import Record
 from hearthwatch.store.people import Person
 from hearthwatch.store.schema import outbox
+from hearthwatch.store.sets import Lookup
 
 STOPPED_ALARM_REPEATS = DAY
 REPEATS_AT_A_TIME = 100
@@ -41,6 +42,19 @@ class Progress(StrEnum):
     SENT = "sent"
     FAILED = "failed"  # for good; one that will be tried again is waiting, with an error
     CANCELLED = "cancelled"
+
+
+_CHANGE_IF_WAITING = update(outbox).where(outbox.c.id == bindparam("message"), outbox.c.state == Progress.WAITING)
+_WORKS_DESK = schema.accounts.c.is_staff | (schema.accounts.c.role == Role.OWNER)
+_WAITING_ABOUT = Lookup(
+    lambda given: (
+        select(outbox.c.id, outbox.c.kind, _WORKS_DESK.label("works_desk"))
+        .select_from(outbox.join(schema.channels).join(schema.accounts))
+        .where(outbox.c.person_id == given.person, outbox.c.alert_id == given["key"])
+        .where(outbox.c.state == Progress.WAITING)
+    ),
+    *("person", "key"),
+)
 
 
 def queue(
@@ -113,13 +127,19 @@ def hush(connection: Connection, person: Person, alert: str, until: float | None
     _cancel(connection, person, alert, outbox.c.kind == Purpose.REPEAT)
 
 
-def group(connection: Connection, person: Person, alert: str) -> None:
-    """It has joined an incident. Staff will hear of that instead, and relatives' messages yield to other alarms."""
-    holder = schema.accounts.c
-    of_staff = select(schema.channels.c.id).join(schema.accounts).where(holder.is_staff | (holder.role == Role.OWNER))
-    is_staffs = exists(of_staff.where(schema.channels.c.id == outbox.c.channel_id))
-    _cancel(connection, person, alert, is_staffs, outbox.c.kind.in_((Purpose.ALERT, Purpose.REPEAT)))
-    connection.execute(update(outbox).where(*_waiting(person, alert)).values(is_grouped=True))
+def group(connection: Connection, joined: Sequence[tuple[int, str]]) -> None:
+    """These people's alerts have joined an incident. Staff will hear of that instead, and relatives' messages yield
+    to other alarms.
+    """
+    waiting = _WAITING_ABOUT(connection, [person for person, _ in joined], [alert for _, alert in joined])
+    spared = {one.id for one in waiting if one.works_desk and one.kind in (Purpose.ALERT, Purpose.REPEAT)}
+    changes = (
+        (spared, {"state": Progress.CANCELLED, "due_at": None}),
+        ({one.id for one in waiting} - spared, {"is_grouped": True}),
+    )
+    for ids, values in changes:
+        if ids:  # a courier may have taken one meanwhile
+            connection.execute(_CHANGE_IF_WAITING.values(values), [{"message": number} for number in ids])
 
 
 def tell_desk(connection: Connection, person: Person, row: Record, now: float, why: str) -> None:
@@ -200,10 +220,6 @@ def _told(connection: Connection, person: Person, alert: str) -> list[Channel]:
     return channels.where(connection, schema.channels.c.id.in_(told))
 
 
-def _waiting(person: Person, alert: str) -> tuple[ColumnElement[bool], ...]:
-    return outbox.c.person_id == person.id, outbox.c.alert_id == alert, outbox.c.state == Progress.WAITING
-
-
 def _cancel(connection: Connection, person: Person, alert: str, *conditions: ColumnElement[bool]) -> None:
-    waiting = update(outbox).where(*_waiting(person, alert), *conditions)
-    connection.execute(waiting.values(state=Progress.CANCELLED, due_at=None))
+    waiting = (outbox.c.person_id == person.id, outbox.c.alert_id == alert, outbox.c.state == Progress.WAITING)
+    connection.execute(update(outbox).where(*waiting, *conditions).values(state=Progress.CANCELLED, due_at=None))
