@@ -11,7 +11,7 @@ from sqlalchemy import update
 from hearthwatch.model.desk import Outcome
 from hearthwatch.model.errors import ConflictError, ForbiddenError, InputError
 from hearthwatch.service.admission import log_ins
-from hearthwatch.service.audience import teams
+from hearthwatch.service.audience import channels, teams
 from hearthwatch.service.desk import claims, response_times
 from hearthwatch.service.messages import answers
 from hearthwatch.service.rights import accounts
@@ -195,3 +195,12 @@ def test_response_times_are_of_ones_own_organisation_logged_and_inert(north, mon
     logged = [row.person_id for row in north.rows(schema.looks) if row.what.startswith("response times")]
     assert logged == [person.id for person in north.people]
     assert len("".join(response_times.export(north.db, ann, 0, 4e9, north.now, south.id)).splitlines()) == 1
+
+
+def test_the_owner_is_told_which_organisation_a_message_is_about(db, north, hook):
+    north.team("Days", north.account("Ann", hook.url("ann")))
+    with db.write() as connection:
+        owner = accounts.add(connection, "Olive", Role.OWNER, north.now)
+        channels.add(connection, owner.id, hook.url("olive"), channels.Preferences())
+    north.alarm()
+    assert (hook.titles("ann"), hook.titles("olive")) == ([URGENT], [f"{URGENT} [North]"])

@@ -1,4 +1,5 @@
 import email
+from datetime import date
 from email import policy
 from types import SimpleNamespace
 
@@ -13,6 +14,7 @@ from hearthwatch.service.courier.notifying import notify, with_defaults
 from hearthwatch.service.hub import Hub
 from hearthwatch.service.messages import answers
 from hearthwatch.service.messages.outbox import Purpose
+from hearthwatch.service.rights import consents
 from hearthwatch.store import schema
 
 MINUTE = 60
@@ -45,8 +47,8 @@ def wait(home, minutes):
     ],
 )
 def test_only_what_is_urgent_rings_at_the_highest_priority(hook, query, purpose, urgent, priority):
-    message = SimpleNamespace(kind=purpose, urgent=urgent, title="Title")
-    assert notify(f"ntfy://{hook.address}/ours{query}", message, "Words") is None
+    message = SimpleNamespace(kind=purpose, urgent=urgent)
+    assert notify(f"ntfy://{hook.address}/ours{query}", message, "Title", "Words") is None
     assert [headers["X-Priority"] for headers in hook.headers] == [priority]
 
 
@@ -241,6 +243,16 @@ def test_repeats_own_up_to_later_signs_of_life(home, hook):
     home.live([(home.clock.now + 60, "Kitchen", None)])
     wait(home, 10)
     assert ["since been a sign of life" in one["message"] for one in hook.received] == [False, True]
+
+
+def test_watching_without_a_record_of_consent_is_shown_and_stops_no_alarm(home, hook):
+    home.carer("Ben", hook.url("ben"))
+    assert "consent" not in home.status().summary  # nothing has been collected
+    alarm(home)
+    assert (len(hook.titles()), "No consent to this is on record" in home.status().summary) == (1, True)
+    with home.db.write() as connection:
+        consents.record(connection, home.person.id, "Ada", "self", date(2020, 1, 1), "", "Ben", home.clock.now)
+    assert "consent" not in home.status().summary
 
 
 def test_the_status_says_when_nobody_can_be_told(home, hook):

@@ -41,6 +41,7 @@ class Status(NamedTuple):
 
 NO_CHANNEL = "Nobody can be sent a message about them: add a channel."
 NO_CONSENT = "Consent has been withdrawn, so nothing but alarms is watched until it is given again."
+CONSENT_UNRECORDED = "They are being watched. No consent to this is on record: ask them, or whoever acts for them."
 _SUMMARIES = {
     Standing.ACT_NOW: "An urgent alert is open.",
     Standing.LOOK_TODAY: "An alert is open.",
@@ -77,8 +78,10 @@ def status_of(connection: Connection, person: Person, now: float) -> Status:
         caveats.append("Only their phone is watched, so nothing can be noticed indoors.")
     if any(mark.kind == Marked.AWAY for mark in marked):
         caveats.append("They are marked as away.")
-    if consents.is_withdrawn(connection, person.id):
+    if (authority := consents.authority_now(connection, person.id)) is consents.Authority.WITHDRAWN:
         caveats.append(NO_CONSENT)
+    elif authority is None and monitor.watched_from is not None:
+        caveats.append(CONSENT_UNRECORDED)
     if not channels.audience(connection, person) and not teams.audience(connection, person, is_overdue=True):
         caveats.append(NO_CHANNEL)
     summary = " ".join([said, *caveats])

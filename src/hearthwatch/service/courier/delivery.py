@@ -8,6 +8,7 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from datetime import datetime
+from functools import partial
 from typing import Any
 
 from sqlalchemy import Connection, update
@@ -23,11 +24,11 @@ from hearthwatch.service.courier.notifying import notify
 from hearthwatch.service.messages import links, prompts
 from hearthwatch.service.messages.outbox import Progress, Purpose
 from hearthwatch.service.rights import accounts
-from hearthwatch.service.rights.access import Access, Act, access_to, log_look
+from hearthwatch.service.rights.access import Access, Act, Role, access_to, log_look
 from hearthwatch.service.views import whereabouts
 from hearthwatch.service.views.whereabouts import How
 from hearthwatch.store import alerts as stored
-from hearthwatch.store import monitors, people
+from hearthwatch.store import monitors, organisations, people
 from hearthwatch.store.database import Database, Record
 from hearthwatch.store.schema import alerts, outbox
 
@@ -81,9 +82,8 @@ class Courier:
         with self.db.write() as connection:
             leased = self._lease(connection, number)
         if leased:
-            message, url, body = leased
-            error = (webhooks.post if webhooks.is_signed(url) else notify)(url, message, body)
-            self._keep_outcome(message, error)
+            message, send = leased
+            self._keep_outcome(message, send())
 
     def _keep_outcome(self, message: Record, error: str | None) -> None:
         """It waits for a database that is away, since a message that is not known to be sent goes again."""
@@ -110,40 +110,46 @@ class Courier:
         else:
             self.wake()
 
-    def _lease(self, connection: Connection, number: int) -> tuple[Record, str, str] | None:
+    def _lease(self, connection: Connection, number: int) -> tuple[Record, Callable[[], str | None]] | None:
+        """The message, if it is ours to send, and the call that sends it and gives the cause of any failure."""
         now = self.clock()
         lease = update(outbox).where(outbox.c.id == number, outbox.c.due_at <= now).returning(outbox)
         message = connection.execute(lease.values(state=Progress.SENDING, due_at=now + LEASE)).first()
         if message is None:
             return None
-        channel, body = channels.get(connection, message.channel_id), message.body
-        is_centres = webhooks.is_signed(channel.url)
-        viewer = accounts.get(connection, channel.account_id)
-        if viewer.is_disabled:
+        channel = channels.get(connection, message.channel_id)
+        viewer, access = accounts.get(connection, channel.account_id), None
+        is_allowed = not viewer.is_disabled
+        if message.person_id is not None:  # a grant may have been withdrawn or lowered while the message waited
+            access = access_to(connection, viewer, people.get(connection, message.person_id))
+            is_allowed = access is not None and access.allows(Act[message.needs])
+        if not is_allowed or _has_lapsed(connection, message, now):
             _change(connection, message, state=Progress.CANCELLED, due_at=None)
             return None
-        if message.person_id is None:
-            return message, channel.url, webhooks.event(connection, message) if is_centres else body
-        # A grant may have been withdrawn or lowered while the message waited.
-        person = people.get(connection, message.person_id)
-        access = access_to(connection, viewer, person)
-        if access is None or not access.allows(Act[message.needs]) or _has_lapsed(connection, message, now):
-            _change(connection, message, state=Progress.CANCELLED, due_at=None)
-            return None
-        if not message.attempts:
+        if access and not message.attempts:
             log_look(connection, access, f"was sent a message ({message.kind})", now)
-        if is_centres:
-            return message, channel.url, webhooks.event(connection, message)
+        if webhooks.is_signed(channel.url):
+            return message, partial(webhooks.post, channel.url, message, webhooks.event(connection, message))
+        title, body = self._words(connection, access, message, now) if access else (message.title, message.body)
+        return message, partial(notify, channel.url, message, title, body)
+
+    def _words(self, connection: Connection, access: Access, message: Record, now: float) -> tuple[str, str]:
+        """The title and body, with what depends on the reader or on the moment of sending."""
+        title, body, person = message.title, message.body, access.person
+        if person.organisation_id is not None and access.viewer.role is Role.OWNER:  # names repeat among organisations
+            title += f" [{organisations.get(connection, person.organisation_id).name}]"
         if now - message.created_at > LATE:
             body += f"\n\nWritten on {datetime.fromtimestamp(message.created_at, person.zone):%A at %H:%M}."
-        if message.kind in (Purpose.ALERT, Purpose.REPEAT) and message.urgent:
+        if message.kind not in (Purpose.ALERT, Purpose.REPEAT):
+            return title, body
+        if message.urgent:
             body += _position(connection, access, message.alert_id, now)
-        if message.kind in (Purpose.ALERT, Purpose.REPEAT) and access.allows(Act.RESPOND):
+        if access.allows(Act.RESPOND):
             if public_url := addresses.in_use(connection, addresses.Addresses(self.public_url)).public_url:
-                body += f"\n\nAcknowledge: {public_url}{links.path_for(connection, message.alert_id, viewer)}"
+                body += f"\n\nAcknowledge: {public_url}{links.path_for(connection, message.alert_id, access.viewer)}"
             elif message.urgent:
                 body += f"\n\nThis repeats until acknowledged: hearthwatch alert acknowledge {message.alert_id}"
-        return message, channel.url, body
+        return title, body
 
 
 def _position(connection: Connection, access: Access, alert_id: str, now: float) -> str:

@@ -14,7 +14,7 @@ _LOUD_PRIORITY = {"ntfy": "max", "ntfys": "max", "pover": "high", "gotify": "hig
 _LIMITED_IN_LENGTH = ("pover", "discord", "tgram")  # Apprise would pass on a longer message, to be cut or refused
 
 
-def notify(url: str, message: Record, body: str) -> str | None:
+def notify(url: str, message: Record, title: str, body: str) -> str | None:
     """Gives the cause of a failure, in words that hold no part of the URL."""
     from apprise import NotifyFormat, NotifyType
 
@@ -23,7 +23,7 @@ def notify(url: str, message: Record, body: str) -> str | None:
         kind = NotifyType.FAILURE if message.urgent else NotifyType.WARNING
     url = with_defaults(url, kind is NotifyType.FAILURE or message.kind == Purpose.TEST)  # a test sounds like an alarm
     try:
-        result = channels.sender_for(url).notify(body, message.title, kind, NotifyFormat.TEXT, timeout=TIMEOUT)
+        result = channels.sender_for(url).notify(body, title, kind, NotifyFormat.TEXT, timeout=TIMEOUT)
     except InputError as error:
         return str(error)
     return None if result else _cause(" ".join(str(entry) for entry in result.logs()) + f" {result.status.name}")

@@ -87,9 +87,15 @@ def history(connection: Connection, person_id: int) -> list[Consent]:
     ]
 
 
+def authority_now(connection: Connection, person_id: int) -> Authority | None:
+    """That of the record that stands, if there is any."""
+    records = history(connection, person_id)
+    return records[-1].authority if records else None
+
+
 def is_on_record(connection: Connection, person_id: int) -> bool:
-    return any(consent.authority is not Authority.WITHDRAWN for consent in history(connection, person_id)[-1:])
+    return authority_now(connection, person_id) not in (None, Authority.WITHDRAWN)
 
 
 def is_withdrawn(connection: Connection, person_id: int) -> bool:
-    return any(consent.authority is Authority.WITHDRAWN for consent in history(connection, person_id)[-1:])
+    return authority_now(connection, person_id) is Authority.WITHDRAWN
