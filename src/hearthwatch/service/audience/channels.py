@@ -89,7 +89,10 @@ def sender_for(url: str) -> "Apprise":
     no_links: dict[str, Any] = dict.fromkeys(("app_url", "image_url_mask", "image_url_logo"), "")
     sender = Apprise(asset=AppriseAsset(app_id="Hearthwatch", app_desc="Hearthwatch", **no_links))
     if len(url) > MOST_URL_LENGTH or not url.isprintable() or not sender.add(url) or len(sender) != 1:
-        raise InputError("That is not one URL that Apprise can send to. Try one such as ntfys://ntfy.example/topic.")
+        remedy = "Try one such as ntfys://ntfy.example/topic."
+        if url.lower().startswith(("http://", "https://")):
+            remedy = "For a webhook, write json:// in place of http://, or jsons:// in place of https://."
+        raise InputError(f"That is not one URL that Apprise can send to. {remedy}")
     return sender
 
 

@@ -4,7 +4,7 @@ import hashlib
 import secrets
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, insert, select
+from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, insert, select, update
 
 from hearthwatch.model.errors import ConflictError, NotFoundError
 from hearthwatch.model.names import checked_name
@@ -75,6 +75,12 @@ def holder_of(connection: Connection, token: str, now: float) -> tuple[int, Hold
 
 def works(connection: Connection, number: int, now: float) -> bool:
     return connection.scalar(select(tokens.c.id).where(tokens.c.id == number, _IS_LIVE), {"now": now}) is not None
+
+
+def prolong(connection: Connection, number: int, until: float) -> None:
+    """A session then lasts until that time. One that has been ended stays so."""
+    session = update(tokens).where(tokens.c.id == number, tokens.c.expires_at.is_not(None))
+    connection.execute(session.values(expires_at=until))
 
 
 def listed(
