@@ -123,6 +123,22 @@ def test_a_freezer_that_has_lost_an_end_is_believed_only_if_it_says_so_again():
     assert told(home(7) + lossy + opened + [(at(5, 13) + n * HOUR, "Freezer", 1) for n in (1, 2, 3)])
 
 
+def test_a_doubted_freezer_is_told_when_it_shuts_without_having_opened_again():
+    rows = [*home(7), (at(2, 9), "Freezer", 1), *held("Freezer", at(2, 9.5), 0.1), (at(5, 13), "Freezer", 1)]
+    assert not told(rows + held("Freezer", at(5, 18), 0.1))
+    opened, closed = (one for one in replay([*rows, (at(5, 18), "Freezer", 0)]).alerts if one.cause == "was_left")
+    assert (opened.level, opened.raised_at, closed.closed_at) == ("notice", at(5, 18), at(6, 6))
+    assert "was open for 5 h, from 13:00" in opened.message
+
+
+@pytest.mark.parametrize("with_power", [False, True])
+def test_a_hob_metered_in_amps_is_watched_and_told_once(with_power):
+    rows, _ = collapse(routine(2), at(1, 15), "Kitchen", "Hallway", "Front Door")
+    watts = cooking(at(0, 8), 20) + cooking(at(1, 14.7), 90)
+    amps = [(time, "Hob Current", 0.8 + value / 230) for time, _, value in watts]
+    assert [alert.cause for alert in told(rows + amps + watts * with_power)] == ["left_out"]
+
+
 def test_removing_a_sensor_ends_its_alert():
     step = replay([*home(4), (at(1, 13), "Freezer", 1)], removed={"Freezer": at(2, 9)})
     assert [alert.closed_at for alert in step.alerts if alert.topic == "forgetting"] == [None, at(2, 9)]

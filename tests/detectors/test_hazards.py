@@ -59,6 +59,19 @@ def test_a_low_battery_is_told_once():
     assert (opened.topic, closed.closed_at) == ("sensor", NOW + 4)
 
 
+@pytest.mark.parametrize(
+    ("values", "alerts"), [((60, 0, 0, 0, 0), 1), ((60, 1), 1), ((60, 0, 30, 30), 0), ((0, 1, 0, 0), 0)]
+)
+def test_a_battery_that_drops_straight_to_nothing_is_told_but_not_a_passing_zero(values, alerts):
+    assert len(sent(replay(temperatures(*values, sensor="Hall Motion Battery")))) == alerts
+
+
+def test_a_battery_that_says_it_is_low_is_told_once_though_it_rallies():
+    opened, closed = replay(temperatures(0, 1, 0, 1, 0, 0, sensor="Smoke alarm battery_low"), at(4, 0)).alerts
+    assert (opened.topic, opened.level, opened.raised_at) == ("sensor", "notice", NOW + HOUR / 2)
+    assert closed.closed_at == at(3, 11)
+
+
 def test_carbon_monoxide_in_ppm_is_one_alert_above_fifty():
     rows = [(NOW + n * HOUR, "Carbon Monoxide", ppm) for n, ppm in enumerate([2, 1, 12, 400, 300, 3])]
     opened, closed = replay(rows).alerts

@@ -75,7 +75,7 @@ def simulated(story, **options):
 
 
 def _sensor(name):
-    return guess_sensor(name, unit={"Power": "W", "Flow": "L/min"}.get(name.split()[-1]))
+    return guess_sensor(name, unit={"Power": "W", "Current": "A", "Flow": "L/min"}.get(name.split()[-1]))
 
 
 def held(name, start, minutes):

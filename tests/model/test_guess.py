@@ -1,7 +1,9 @@
+import numpy as np
 import pytest
 
 from hearthwatch.model.guess import Reports, guess_sensor
 from hearthwatch.model.sensor import SAFETY_KINDS, Kind, RoomType
+from hearthwatch.model.words.meters import is_on
 
 
 @pytest.mark.parametrize(
@@ -163,3 +165,18 @@ def test_a_class_or_unit_does_not_hide_an_alarm():
     assert guess_sensor("event.help_button_action", "button").kind == "help"
     assert guess_sensor("Boiler", "carbon_monoxide", unit="ppm").kind == "carbon_monoxide"
     assert guess_sensor("Bath alarm cord").kind == "help"
+
+
+@pytest.mark.parametrize(
+    ("name", "kind", "unit", "idle", "cooking"),
+    [
+        ("sensor.hob_current", "current", "A", 0.9, 6),
+        ("Cooker", None, "mA", 900, 6000),
+        ("Oven amps", None, None, 0.9, 6),
+        ("Hob current power", None, None, 40, 1500),
+    ],
+)
+def test_a_hob_may_be_metered_by_its_current(name, kind, unit, idle, cooking):
+    sensor = guess_sensor(name, kind, None, unit, reports=Reports.NUMBERS)
+    assert sensor.kind is Kind.HOB
+    assert is_on(sensor, np.array([idle, cooking])).tolist() == [False, True]

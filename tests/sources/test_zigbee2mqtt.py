@@ -16,7 +16,7 @@ FIELDS = {
     "fall_down_status": {"type": "enum"},
 }
 DEVICES = {
-    "Hall/PIR": ("occupancy", "battery", "linkquality"),
+    "Hall/PIR": ("occupancy", "battery", "battery_low", "linkquality"),
     "Front door": ("contact", "battery"),
     "Kitchen alarm": ("smoke", "battery"),
     "Pendant": ("sos", "battery"),
@@ -24,7 +24,7 @@ DEVICES = {
     "Bathroom radar": ("fall_down_status",),
     "Bedroom climate": ("temperature", "battery"),
     "Freezer": ("temperature", "battery"),
-    "Doorbell": ("occupancy",),
+    "Doorbell": ("occupancy", "battery_low"),
 }
 HALL, DOOR, SMOKE = "Hall/PIR occupancy", "Front door contact", "Kitchen alarm smoke"
 
@@ -132,15 +132,16 @@ def test_states_resent_at_a_restart_are_not_activity(home, sources, bridge, is_c
 
 def test_only_usable_sensors_are_taken_with_their_kinds_and_rooms(sources, bridge):
     bridge.connect()
-    bridge.send("Hall/PIR", occupancy=True, battery=80, linkquality=40)
+    bridge.send("Hall/PIR", occupancy=True, battery=80, battery_low=True, linkquality=40)
     bridge.send("Front door", contact=False)
     bridge.send("Bedroom climate", temperature=19.5, battery=None)
     bridge.send("Freezer", temperature=-18, battery=50)
-    bridge.send("Doorbell", occupancy=True)
+    bridge.send("Doorbell", occupancy=True, battery_low=True)
     bridge.send("Hall/PIR/set", occupancy=False)
     assert sources.sensors() == {
         HALL: ("motion", "hall"),
         "Hall/PIR battery": ("battery", "hall"),
+        "Hall/PIR battery_low": ("low_battery", "hall"),
         DOOR: ("door", ""),
         "Bedroom climate temperature": ("temperature", "bedroom"),
         "count": ("other", ""),

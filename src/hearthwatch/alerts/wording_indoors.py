@@ -42,6 +42,7 @@ LIVE = {
     "hot": "It is {amount:.3g} °C {where}, and has been above {limits.hottest_c:g} °C since {since}. "
     "Check that they are cool and drinking, {when}.",
     "battery": "A battery ({sensor}) is down to {amount:.0f}%. Replace it this week.",
+    "low_battery": "A battery ({sensor}) says that it is low. Replace it this week.",
     "dead": "The sensor {sensor} has been silent since {since}, while life has gone on elsewhere in the home. "
     "Check its battery and position. If it works, ask why that spot is no longer used.",
     "no_reports": "The sensor {sensor} used to report regularly, and has not since {since}. Check its battery.",
@@ -65,6 +66,8 @@ LIVE = {
     "left_at_night": f"{_LEFT}, and they seem to have gone to bed. {{remedy}}",
     "left_unsure": "The {thing} ({sensor}) was {state} at {since}, and has not said otherwise in the {length} since. "
     "Its report was probably lost.",
+    "was_left": "The {thing} ({sensor}) was {state} for {length}, from {since} until now. That was not certain before, "
+    "since its reports are sometimes lost. Check that all is well.",
     "left_unconfirmed": "The {thing} ({sensor}) was switched on at {since}, and has not been heard to go off in the "
     "{length} since. Its report may have been lost, or it may still be on. {remedy}",
     "lights": "They went out at {since} and left {subject}; usually {amount:.1f}.",

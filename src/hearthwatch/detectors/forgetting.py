@@ -7,15 +7,32 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from hearthwatch.detectors.base import Closing, Detector, Event, Passage, View
-from hearthwatch.detectors.left_on import BEAT, BEATING, BEATS, BRIEF, RULES, SHORTEST_WAIT, SILENT, Thing, Use
-from hearthwatch.model.alert import Ending, Finding, Topic
+from hearthwatch.detectors.left_on import (
+    BEAT,
+    BEATING,
+    BEATS,
+    BRIEF,
+    RULES,
+    SHORTEST_WAIT,
+    SILENT,
+    UNSURE,
+    WAS_LEFT,
+    Thing,
+    Use,
+)
+from hearthwatch.model.alert import Ending, Finding, Level, Topic
+from hearthwatch.model.clock import HOUR
+from hearthwatch.model.context import Context
+from hearthwatch.model.guess import english_words
 from hearthwatch.model.sensor import Kind, RoomType, Sensor
-from hearthwatch.model.words.meters import is_on, pause_of
+from hearthwatch.model.words import lexicon
+from hearthwatch.model.words.meters import AMPS, WATTS, is_on, pause_of
 from hearthwatch.timeline.trail import sightings
 
 _KINDS = tuple(RULES)
 ECHO = 10.0  # seconds: the same message, sent twice
 MANY_LOSSES = 2
+STAYS_OPEN = 12 * HOUR  # since an alert that has closed is not sent
 
 
 @dataclass(slots=True)
@@ -35,17 +52,21 @@ class Forgetting(Detector):
             sensor = view.home.sensors[number]
             rows = np.flatnonzero((readings.sensor == number) & has_value)
             is_outdoors = sensor.room_type is RoomType.OUTSIDE and sensor.kind is not Kind.DOOR
-            if is_outdoors or not (len(rows) or sensor.name in self.things):
+            thing = self.things.get(sensor.name)
+            if (
+                is_outdoors
+                or not (len(rows) or thing)
+                or (_is_spare(sensor, view.context) and not (thing and thing.use))
+            ):
                 continue
             times, on = readings.time[rows], is_on(sensor, readings.value[rows])
-            if sensor.name not in self.things:
-                self.things[sensor.name] = Thing(float(times[0]))
+            thing = thing or self.things.setdefault(sensor.name, Thing(float(times[0])))
             seen = seen or sightings(passage.signs)
-            watcher = _Watcher(self.things[sensor.name], sensor, passage.since, view, events, *seen)
+            watcher = _Watcher(thing, sensor, passage.since, view, events, *seen)
             is_news = on | np.append(True, on[:-1])  # an idle meter says the same all day
             for time, state in zip(times[is_news].tolist(), on[is_news].tolist(), strict=True):
                 watcher.read(time, state)
-            self.deadline = min(self.deadline, watcher.finish(passage.until))
+            self.deadline = min(self.deadline, watcher.finish(passage.until), thing.told_late_at + STAYS_OPEN)
         return events
 
     def close_day(self, closing: Closing, view: View) -> list[Event]:
@@ -95,6 +116,7 @@ class _Watcher:
 
     def finish(self, until: float) -> float:
         """Returns the next deadline."""
+        self._end_late(until)
         removed_at = self.view.context.removed.get(self.sensor.name, math.inf)
         self._follow(bisect_left(self.sign_times, removed_at), min(until, removed_at))
         if self.thing.use and removed_at <= until:
@@ -124,6 +146,23 @@ class _Watcher:
         if time - use.again_at < BRIEF:
             self.thing.lost_at, self.thing.losses = time, self.thing.losses + 1
             self._end(use, time)
+        elif use.withheld > max(use.told, Level.INFO.rank) and not use.again_at:
+            self._tell_late(use, time)
+
+    def _tell_late(self, use: Use, time: float) -> None:
+        """An end with no second beginning shows that nothing was lost, and that it really was left."""
+        name = self.sensor.name
+        self._end(use, time)
+        use.told = Level.NOTICE.rank
+        self.thing.remember(use, time, self.view)
+        self._end_late(time)
+        self.thing.told_late_at = time
+        self.events.append(Finding(f"was left {name}", WAS_LEFT, Topic.FORGETTING, Level.NOTICE, time, use.start, name))
+
+    def _end_late(self, now: float) -> None:
+        if (over_at := self.thing.told_late_at + STAYS_OPEN) <= now:
+            self.thing.told_late_at = math.inf
+            self.events.append(Ending(f"was left {self.sensor.name}", over_at))
 
     def _follow(self, signs: int, until: float) -> None:
         """Takes in the signs of life up to this number, and whatever falls due among them."""
@@ -151,13 +190,30 @@ class _Watcher:
             due, cause, level = self.thing.next_finding(use, self.sensor, self.view, self.since)
             if due > now:
                 return
-            use.now, use.told = due, level.rank
-            self.events.append(Finding(f"left on {name}", cause, Topic.FORGETTING, level, due, use.start, name))
+            use.now = due
+            if cause == UNSURE:
+                use.withheld, level = level.rank, Level.INFO
+            if level.rank > use.told:
+                use.told = level.rank
+                self.events.append(Finding(f"left on {name}", cause, Topic.FORGETTING, level, due, use.start, name))
 
     def _end(self, use: Use, time: float) -> None:
         self.thing.use = None
         if use.told >= 0:
             self.events.append(Ending(f"left on {self.sensor.name}", time))
+
+
+def _is_spare(sensor: Sensor, context: Context) -> bool:
+    """A meter often gives both a hob's current and its power, and one alert is enough."""
+    return sensor.per_unit in AMPS.values() and any(
+        other.kind is Kind.HOB and other.per_unit in WATTS.values() and _meter_of(other) == _meter_of(sensor)
+        for other in context.sensors.values()
+        if other.name not in context.removed
+    )
+
+
+def _meter_of(sensor: Sensor) -> list[str]:
+    return lexicon.POWER.sub("", lexicon.CURRENT.sub("", english_words(sensor.name))).split()
 
 
 def _is_near(sensor: Sensor, thing: Sensor) -> bool:

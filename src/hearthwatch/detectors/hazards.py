@@ -8,9 +8,9 @@ import numpy as np
 from hearthwatch.detectors.base import Detector, Event, Passage, View
 from hearthwatch.model.alert import Ending, Finding, Level, Outcome, Topic
 from hearthwatch.model.arrays import Flags, Floats
-from hearthwatch.model.clock import HOUR, MINUTE
+from hearthwatch.model.clock import DAY, HOUR, MINUTE
 from hearthwatch.model.context import Limits
-from hearthwatch.model.sensor import SAFETY_KINDS, Kind, Sensor
+from hearthwatch.model.sensor import BATTERY_KINDS, SAFETY_KINDS, Kind, Sensor
 
 ALARM_OVER_AFTER = 15 * MINUTE  # for alarms that never report "off"
 REALISTIC_C, POWER_ON_C = (-25.0, 125.0), 85.0  # outside the one, or at the other, a thermometer is sending a code
@@ -18,23 +18,25 @@ FIRE_C = 57.0  # where a heat alarm would go off
 FAHRENHEIT = (45.0, 110.0)  # no room starts at this many degrees Celsius
 DANGEROUS_PPM = 50.0  # of carbon monoxide
 LOW_BATTERY, FRESH_BATTERY = 10.0, 40.0
+REPLACED_AFTER = 3 * DAY  # without saying that it is low, since a failing battery rallies
 DANGER_MARGIN_C = 3.0  # beyond the limit: urgent
 
 
 @dataclass(slots=True)
-class Watched:
+class Hazard:
     cause: str
     since: float
-    amount: float = 0.0
+    amount: float = 0.0  # degrees or percent; for an alarm, when it last said that it was on
     told: int = 0  # the rank of the level
     due: float = math.inf  # of the next step
 
 
 @dataclass(slots=True)
 class Hazards(Detector):
-    watched: dict[str, Watched] = field(default_factory=dict)
+    watched: dict[str, Hazard] = field(default_factory=dict)
     in_fahrenheit: dict[str, bool] = field(default_factory=dict)
     in_ppm: list[str] = field(default_factory=list)
+    in_percent: list[str] = field(default_factory=list)
 
     def watch(self, passage: Passage, view: View) -> list[Event]:
         events: list[Event] = []
@@ -75,7 +77,7 @@ class Hazards(Detector):
         if level.rank <= seen.told:
             return []
         seen.told = level.rank
-        topic = Topic.SENSOR if sensor.kind is Kind.BATTERY else Topic.HOME
+        topic = Topic.SENSOR if sensor.kind in BATTERY_KINDS else Topic.HOME
         return [Finding(f"hazard {sensor.name}", seen.cause, topic, level, time, seen.since, sensor.name, seen.amount)]
 
     def _end(self, sensor: Sensor, time: float, outcome: Outcome = Outcome.RESOLVED) -> list[Event]:
@@ -87,9 +89,9 @@ class Hazards(Detector):
         if seen is None or seen.due > now:
             return []
         due, seen.due = seen.due, math.inf
-        return (
-            self._end(sensor, due) if sensor.kind in SAFETY_KINDS else self._tell(sensor, _severity(seen, limits), due)
-        )
+        if sensor.kind is Kind.TEMPERATURE:
+            return self._tell(sensor, _severity(seen, limits), due)
+        return self._tell(sensor, Level.NOTICE, due) if sensor.kind is Kind.BATTERY else self._end(sensor, due)
 
     def _alarm(self, sensor: Sensor, time: float, value: float, limits: Limits) -> list[Event]:
         if sensor.kind is Kind.CARBON_MONOXIDE:
@@ -104,7 +106,7 @@ class Hazards(Detector):
         # A lost "off" must not swallow the next alarm, so "on" after a long pause is a new one.
         is_new = seen and time - seen.amount >= ALARM_OVER_AFTER and sensor.name not in self.in_ppm
         events = self._end(sensor, time, Outcome.CHANGED_AGAIN) if is_new else []
-        seen = self.watched.setdefault(sensor.name, Watched(sensor.kind, time))
+        seen = self.watched.setdefault(sensor.name, Hazard(sensor.kind, time))
         seen.amount, seen.due = (
             time,
             time + ALARM_OVER_AFTER if math.isnan(value) or sensor.kind is Kind.HELP else math.inf,
@@ -121,18 +123,31 @@ class Hazards(Detector):
             events = self._end(sensor, time)
         if cause:
             # An hour's wait lets a room be aired, or the sun pass over the thermometer.
-            seen = self.watched.setdefault(sensor.name, Watched(cause, time, due=time + HOUR))
+            seen = self.watched.setdefault(sensor.name, Hazard(cause, time, due=time + HOUR))
             seen.amount = value
             if seen.told or cause == "fire":
                 events += self._tell(sensor, _severity(seen, limits), time)
         return events
 
     def _battery(self, sensor: Sensor, time: float, value: float, limits: Limits) -> list[Event]:
-        if value >= FRESH_BATTERY:
+        if value > 1 and sensor.name not in self.in_percent:  # until then, 0 and 1 may be off and on
+            self.in_percent.append(sensor.name)
+        seen = self.watched.get(sensor.name)
+        if value >= FRESH_BATTERY or (value > LOW_BATTERY and seen and not seen.told):
             return self._end(sensor, time)
-        if not 1 < value <= LOW_BATTERY:  # 0 and 1 may be a flag rather than a percentage
+        if not (0 <= value <= LOW_BATTERY and sensor.name in self.in_percent):
             return []
-        self.watched.setdefault(sensor.name, Watched("battery", time, value))
+        seen = self.watched.setdefault(sensor.name, Hazard("battery", time, due=time + HOUR))
+        seen.amount = value
+        return self._tell(sensor, Level.NOTICE, time) if value else []  # a device may say 0 as it starts
+
+    def _low_battery(self, sensor: Sensor, time: float, value: float, limits: Limits) -> list[Event]:
+        if value == 0 and (seen := self.watched.get(sensor.name)):
+            seen.due = min(seen.due, time + REPLACED_AFTER)
+        if not (value == 1 or math.isnan(value)):
+            return []
+        seen = self.watched.setdefault(sensor.name, Hazard("low_battery", time))
+        seen.due = math.inf if value == 1 else time + REPLACED_AFTER
         return self._tell(sensor, Level.NOTICE, time)
 
 
@@ -140,11 +155,14 @@ def _is_real(degrees: Floats) -> Flags:
     return np.asarray((degrees > REALISTIC_C[0]) & (degrees < REALISTIC_C[1]) & (degrees != POWER_ON_C))
 
 
-def _severity(seen: Watched, limits: Limits) -> Level:
+def _severity(seen: Hazard, limits: Limits) -> Level:
     bearable = limits.coldest_c - DANGER_MARGIN_C < seen.amount < limits.hottest_c + DANGER_MARGIN_C
     return Level.NOTICE if bearable else Level.URGENT
 
 
-_STEPS = {Kind.TEMPERATURE: Hazards._temperature, Kind.BATTERY: Hazards._battery} | dict.fromkeys(
-    SAFETY_KINDS, Hazards._alarm
-)
+_STEPS = {
+    Kind.TEMPERATURE: Hazards._temperature,
+    Kind.BATTERY: Hazards._battery,
+    Kind.LOW_BATTERY: Hazards._low_battery,
+}
+_STEPS |= dict.fromkeys(SAFETY_KINDS, Hazards._alarm)

@@ -22,7 +22,7 @@ class Rule(NamedTuple):
 
 
 ALONE, LONG, OUT, NIGHT, UNSURE = "left_alone", "left_long", "left_out", "left_at_night", "left_unsure"
-UNCONFIRMED = "left_unconfirmed"
+UNCONFIRMED, WAS_LEFT = "left_unconfirmed", "was_left"
 RULES = {
     Kind.HOB: (
         Rule(OUT, Level.URGENT, 20, 20, 20),
@@ -77,6 +77,7 @@ class Use:
     off_at: float = math.inf  # a thermostat may yet switch it on again
     again_at: float = 0.0  # when it broke a silence by saying "on" again
     told: int = -1  # the rank of the level
+    withheld: int = -1  # that of the level that it would have had, if its sensor were trusted
 
 
 @dataclass(slots=True)
@@ -90,6 +91,7 @@ class Thing:
     repeats: int = 0  # of a flow, while it ran
     past: list[Past] = field(default_factory=list)
     use: Use | None = None
+    told_late_at: float = math.inf  # of a use that was told only as it ended, while that alert is open
 
     def begin(self, time: float, sensor: Sensor, view: View) -> None:
         self.use = Use(time, *self._habits(time, sensor, view), Trail(time, time), time, time, time, time)
@@ -109,7 +111,7 @@ class Thing:
         )
 
     def next_finding(self, use: Use, sensor: Sensor, view: View, since: float) -> tuple[float, str, Level]:
-        """When it is due, its cause and its level, if nothing happens first."""
+        """When it is due, its cause and its level, if nothing happens first. `UNSURE` is only to be shown."""
         first = (math.inf, "", Level.INFO)
         for rule in RULES[sensor.kind]:
             start = _start_of(rule.cause, use, view)
@@ -127,8 +129,8 @@ class Thing:
                 first = (due, rule.cause, rule.level)
             elif sensor.kind is Kind.HOB:  # too dangerous to be given the benefit of the doubt
                 first = (due, UNCONFIRMED, rule.level)
-            elif use.told < Level.INFO.rank:
-                first = (due, UNSURE, Level.INFO)
+            elif rule.level.rank > use.withheld:
+                first = (due, UNSURE, rule.level)
         return first
 
     def _habits(self, time: float, sensor: Sensor, view: View) -> tuple[float, float]:

@@ -13,7 +13,7 @@ from hearthwatch.model.languages.english import in_english
 from hearthwatch.model.sensor import CAUSED_BY_A_PERSON, SAFETY_KINDS, Kind, RoomType, Sensor
 from hearthwatch.model.vitals import VITAL_KINDS
 from hearthwatch.model.words import lexicon
-from hearthwatch.model.words.meters import LITRES_A_MINUTE, WATTS
+from hearthwatch.model.words.meters import AMPS, LITRES_A_MINUTE, WATTS
 from hearthwatch.model.words.vital_names import SKIN, is_body_site, is_ruled_out, named_vital
 from hearthwatch.model.words.vital_units import foreign_factor, vital_of_unit
 
@@ -86,6 +86,9 @@ def guess_sensor(
         place, room_type = "outside", RoomType.OUTSIDE  # usually a doorbell camera, which sees passers-by
     in_kilowatts = not unit and reports is Reports.NUMBERS and re.search(r"\b(k ?w|kilowatts?)\b", words)
     per_unit = (WATTS | LITRES_A_MINUTE).get("kw" if in_kilowatts else unit.lower(), 0.0)
+    if found is Kind.HOB and not per_unit:
+        in_amps = not unit and reports is Reports.NUMBERS and lexicon.CURRENT.search(words)
+        per_unit = AMPS.get("a" if in_amps else unit.lower(), 0.0)
     if found is Kind.OTHER and unit:
         per_unit = per_unit or foreign_factor(unit)
     return Sensor(name, found, place, room_type, guessed=found is not given, per_unit=per_unit)
@@ -148,14 +151,14 @@ def _given_kind(kind: str, guess: Kind, domain: str, unit: str) -> Kind | None:
         return guess
     if wider and given is Kind.BUTTON and guess is Kind.HELP:
         return guess
-    if key in ("power", "volume_flow_rate") and guess in (Kind.HOB, Kind.TAP):
+    if key in ("power", "current", "volume_flow_rate") and guess in (Kind.HOB, Kind.TAP):
         return guess
     if given in SAFETY_KINDS and unit and (given, unit.lower()) != (Kind.CARBON_MONOXIDE, "ppm"):
         return Kind.OTHER
     if key in lexicon.DEVICE_CLASSES and given is Kind.OTHER and guess in SAFETY_KINDS:
         return None  # a heat alarm has the class `heat`, and a help button often `safety`
     if domain == "binary_sensor" and given is Kind.BATTERY:
-        return Kind.OTHER
+        return Kind.LOW_BATTERY
     return given
 
 
@@ -164,7 +167,9 @@ def _named_kind(words: str) -> Kind | None:
     if lexicon.HOUSEKEEPING.search(words):
         return Kind.OTHER
     if lexicon.BATTERY.search(words) and not lexicon.TEMPERATURE.search(words):
-        return Kind.OTHER if lexicon.LOW.search(words) else Kind.BATTERY  # a low-battery flag is not a percentage
+        if lexicon.LOW.search(words):
+            return Kind.LOW_BATTERY
+        return Kind.OTHER if lexicon.NOT_A_CHARGE.search(words) else Kind.BATTERY
     measures = lexicon.MEASURES.search(re.sub(r"\bcurrent temp|\b(upper|lower|ground) level", "", words))
     if lexicon.TEMPERATURE.search(words) and not measures:
         return Kind.TEMPERATURE
@@ -191,7 +196,7 @@ def _named_kind(words: str) -> Kind | None:
 
 
 def _metered_kind(words: str, unit: str, reports: Reports) -> Kind | None:
-    """A hob known by its power, or a tap by its flow."""
+    """A hob known by its power or current, or a tap by its flow."""
     if (
         lexicon.HOUSEKEEPING.search(words)
         or lexicon.NOT_A_HOB.search(words)
@@ -199,7 +204,8 @@ def _metered_kind(words: str, unit: str, reports: Reports) -> Kind | None:
     ):
         return None
     by_name = not unit and reports is Reports.NUMBERS and not re.search(r"\b(energy|total|today|temp\w*)\b", words)
-    if lexicon.HOB.search(words) and (unit in WATTS or (by_name and lexicon.POWER.search(words))):
+    is_electric = unit in WATTS | AMPS or (by_name and (lexicon.POWER.search(words) or lexicon.CURRENT.search(words)))
+    if lexicon.HOB.search(words) and is_electric:
         return Kind.HOB
     if lexicon.RUNS_WATER.search(words) and (unit in LITRES_A_MINUTE or (by_name and lexicon.FLOW.search(words))):
         return Kind.TAP

@@ -26,6 +26,7 @@ class Kind(StrEnum):
     PEOPLE_CONTACTED = "people_contacted"  # by call or message, so far that day
     TEMPERATURE = "temperature"  # of a room, in degrees Celsius
     BATTERY = "battery"  # percent left
+    LOW_BATTERY = "low_battery"  # on while it needs replacing
     SMOKE = "smoke"
     GAS = "gas"
     CARBON_MONOXIDE = "carbon_monoxide"
@@ -57,6 +58,7 @@ class RoomType(StrEnum):
 
 
 SAFETY_KINDS = frozenset({Kind.SMOKE, Kind.GAS, Kind.CARBON_MONOXIDE, Kind.LEAK, Kind.FALL, Kind.HELP})
+BATTERY_KINDS = frozenset({Kind.BATTERY, Kind.LOW_BATTERY})
 # A timer can switch a light or a plug, so neither is here.
 CAUSED_BY_A_PERSON = frozenset(
     {
@@ -78,7 +80,7 @@ CAUSED_BY_A_PERSON = frozenset(
 _CRITICALITY = (
     dict.fromkeys(Kind, 0.3)
     | dict.fromkeys(SAFETY_KINDS, 1.0)
-    | dict.fromkeys((Kind.LIGHT, Kind.PLUG, Kind.BATTERY, Kind.OTHER), 0.1)
+    | dict.fromkeys((Kind.LIGHT, Kind.PLUG, *BATTERY_KINDS, Kind.OTHER), 0.1)
     | dict.fromkeys((Kind.FRIDGE, Kind.TOILET, Kind.APPLIANCE, Kind.TEMPERATURE), 0.5)
     | dict.fromkeys((Kind.SYSTOLIC, Kind.DIASTOLIC, Kind.PULSE, Kind.RESTING_PULSE), 0.8)
     | dict.fromkeys((Kind.BODY_TEMPERATURE, Kind.OXYGEN, Kind.WEIGHT), 0.8)

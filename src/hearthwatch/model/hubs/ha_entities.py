@@ -9,7 +9,7 @@ import msgspec
 from hearthwatch.model.guess import guess_sensor, words_of
 from hearthwatch.model.hubs.ha_states import State
 from hearthwatch.model.hubs.signals import Form, Signal, amount_kind, press_kind, room_in, switch_kind
-from hearthwatch.model.sensor import SAFETY_KINDS, Kind
+from hearthwatch.model.sensor import BATTERY_KINDS, SAFETY_KINDS, Kind
 
 TIMED_PRESSES = ("event.", "button.", "input_button.")  # their state is the time of the last press
 _NOT_THE_HOME = ("mobile_app", "ping", "group")  # platforms: phones, and repeats of other entities
@@ -60,7 +60,7 @@ class Entities:
     def choose(self, states: Iterable[State], taken: Iterable[str] = ()) -> dict[str, Signal]:
         """A battery is wanted only if it powers one of these entities, or one already `taken`."""
         chosen = {state.entity_id: signal for state in states if (signal := self._wanted(state))}
-        batteries = {key for key, one in chosen.items() if one.kind is Kind.BATTERY}
+        batteries = {key for key, one in chosen.items() if one.kind in BATTERY_KINDS}
         if batteries:
             powered = {self._entry(key).device_id for key in {*chosen, *taken} - batteries} - {None}
             for key in batteries:
@@ -83,7 +83,7 @@ class Entities:
             return None
         if self._settings.insists_on(entity):  # as a vital sign must be: nothing else says whose it is
             return _as_its_class_says(signal, state) if signal.kind is Kind.OTHER else signal
-        is_classed = signal.kind in SAFETY_KINDS | {Kind.BATTERY} and state.attributes.device_class
+        is_classed = signal.kind in SAFETY_KINDS | BATTERY_KINDS and state.attributes.device_class
         is_aside = entry.platform in _NOT_THE_HOME or (entry.entity_category and not is_classed)
         is_placeless = signal.kind is Kind.TEMPERATURE and not signal.room  # as likely a forecast or a computer
         return signal if signal.is_usable and not is_aside and not is_placeless else None

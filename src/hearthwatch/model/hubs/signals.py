@@ -15,10 +15,10 @@ from hearthwatch.model.meanings.clues import MAX_SENSORS
 from hearthwatch.model.meanings.values import STATES, number_in, state_in
 from hearthwatch.model.meanings.vital_values import knows_unit
 from hearthwatch.model.names import MAX_NAME_LENGTH
-from hearthwatch.model.sensor import CAUSED_BY_A_PERSON, SAFETY_KINDS, Kind
+from hearthwatch.model.sensor import BATTERY_KINDS, CAUSED_BY_A_PERSON, SAFETY_KINDS, Kind
 from hearthwatch.model.vitals import VITAL_KINDS
 
-USABLE = CAUSED_BY_A_PERSON | SAFETY_KINDS | {Kind.TEMPERATURE, Kind.BATTERY}
+USABLE = CAUSED_BY_A_PERSON | SAFETY_KINDS | BATTERY_KINDS | {Kind.TEMPERATURE}
 _ALARMS = {"smoke": Kind.SMOKE, "gas": Kind.GAS, "carbon_monoxide": Kind.CARBON_MONOXIDE, "moisture": Kind.LEAK}
 _METERED = (Kind.PLUG, Kind.HOB, Kind.TAP)
 _OPENINGS = ("door", "garage_door", "opening")
@@ -89,6 +89,8 @@ def switch_kind(device_class: str, name: str, room: str) -> Kind:
     words = english_words(name)
     if device_class in _ALARMS:
         return Kind.OTHER if device_class == "moisture" and _OUGHT_TO_BE_WET.search(words) else _ALARMS[device_class]
+    if device_class == "battery":
+        return Kind.LOW_BATTERY
     if device_class in ("motion", "occupancy", "presence"):
         named = guess_sensor(re.sub(r"\boccupancy\b", "", words)).kind
         if named is Kind.OTHER or (device_class == "presence" and not room):  # without a room, it means "at home"

@@ -54,7 +54,7 @@ NOT_ROOM_AIR = any_of(
 )
 TEMPERATURE = any_of(r"temp|temperature|thermometer|^t \d{3}")
 BATTERY = any_of("battery|batteries|batt|batp")
-LOW = any_of("low|state|status|ok|replace|type")
+LOW, NOT_A_CHARGE = any_of("low"), any_of("state|status|ok|replace|type")
 ALARM = any_of("alarm|detector|detected|leak")
 _MOTION = any_of(r"motion|movement|pir|occupancy|^ma? \d{3}")
 DOOR = any_of(r"(?:front|back)?door|^d \d{3}")
@@ -70,6 +70,7 @@ NOT_A_HOB = any_of(
     "microwave|hood|extractor|fan|light|lamp|door|drawer|knob|button|slow|rice|wood|pellet|limit|max|peak|average|mean",
     "apparent|reactive|factor|filter|boiling",
 )
+CURRENT = any_of("(?:current|amp|ampere|amperage)s?(?: a)?$")  # and not "current power"
 POWER, FLOW = any_of("power|(?:kilo)?watt|k?w"), any_of("flow")
 _OF_A_PHONE = r"(?:(?:(?:tele)?phone|mobile|landline|video|voice|text|outgoing|incoming|sent|made|answered|log) ?)*"
 CONTACTS = (

@@ -1,4 +1,4 @@
-"""Units of power and flow, and the level above which a thing is in use."""
+"""Units of power, current and flow, and the level above which a thing is in use."""
 
 import numpy as np
 
@@ -9,9 +9,13 @@ from hearthwatch.model.sensor import Kind, Sensor
 WATTS = {"w": 1.0, "kw": 1000.0}
 LITRES_A_MINUTE = {"l/min": 1.0, "lpm": 1.0, "l/s": 60.0, "l/h": 1 / 60, "ml/s": 0.06, "gal/min": 3.785, "gpm": 3.785}
 LITRES_A_MINUTE |= dict.fromkeys(("m³/h", "m3/h"), 1000 / 60)
-STANDBY_WATTS = 5.0
+STANDBY_WATTS, _HOB_IDLE_WATTS = 5.0, 100.0
+# For a hob alone. An amp counts for few watts, since an idle one's filters draw current that does no work.
+_HOB_IDLE_AMPS = 1.5
+AMPS = dict.fromkeys(("a", "amp", "amps"), _HOB_IDLE_WATTS / _HOB_IDLE_AMPS)
+AMPS["ma"] = AMPS["a"] / 1000
 # Above a hob's clock, lamp and electronics, and a tap's drip. A light's level is its brightness.
-_IDLE = {Kind.HOB: 100.0, Kind.TAP: 0.5, Kind.PLUG: STANDBY_WATTS, Kind.APPLIANCE: STANDBY_WATTS}
+_IDLE = {Kind.HOB: _HOB_IDLE_WATTS, Kind.TAP: 0.5, Kind.PLUG: STANDBY_WATTS, Kind.APPLIANCE: STANDBY_WATTS}
 _PAUSES = {Kind.HOB: 15 * MINUTE, Kind.TAP: MINUTE, Kind.PLUG: 5 * MINUTE, Kind.APPLIANCE: MINUTE}
 
 

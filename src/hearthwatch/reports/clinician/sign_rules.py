@@ -122,7 +122,7 @@ _CONTACT = (
 _MOVEMENT = ("room_changes_an_hour", "evening_room_changes", "evening_briskness", "evening_movements_an_hour")
 _LOST = dict.fromkeys(("astray", "astray_at_night", "stopped", "silent_at_risk"), "Possibly lost outdoors")
 _CIRCLING = dict.fromkeys(("pacing", "lapping", "random"), "Walking back and forth or in circles outdoors")
-_LEFT = ("left_alone", "left_long", "left_out", "left_at_night")
+_LEFT = ("left_alone", "left_long", "left_out", "left_at_night", "was_left")
 RULES = (
     Rule(
         "Disorientation",

@@ -33,7 +33,7 @@ PHONE_BREAK = HOUR  # after a longer one, what the phone's history left open is 
 WEATHER = "Open-Meteo"  # as a source; its readings say nothing of the home
 CATCHING_UP = 5.0  # seconds for which more is expected from a sender that has leapt ahead and is still behind
 MOST_BACKLOG = 10_000_000  # readings waiting to be analysed, for each person
-KEPT_IN_A_PAUSE = SAFETY_KINDS | {Kind.TEMPERATURE, Kind.BATTERY}
+KEPT_IN_A_PAUSE = SAFETY_KINDS | {Kind.TEMPERATURE, Kind.BATTERY, Kind.LOW_BATTERY}
 
 
 class Receipt(NamedTuple):

@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 
 from hearthwatch.model.hubs.signals import Form, Signal, amount_kind, press_kind, room_in, switch_kind
-from hearthwatch.model.sensor import Kind
+from hearthwatch.model.sensor import BATTERY_KINDS, Kind
 from hearthwatch.service.sources.link import Link
 from hearthwatch.service.sources.memory import Device
 from hearthwatch.service.sources.settings import Settings
@@ -16,6 +16,7 @@ from hearthwatch.service.sources.settings import Settings
 _CLASSES = {"occupancy": "occupancy", "presence": "occupancy", "contact": "door", "water_leak": "moisture"} | {
     name: name for name in ("smoke", "gas", "carbon_monoxide")
 }
+_CLASSES["battery_low"] = "battery"
 _CALLS_FOR_HELP = ("sos", "sos_alarm")
 _POSTURES = ("fall_status", "fall_down_status")
 
@@ -104,7 +105,7 @@ def _taken(device: _Listed, exposes: dict[str, _Expose], settings: Settings) -> 
     signals = {key: one for key, expose in exposes.items() if (one := _signal(device, device.friendly_name, expose))}
     signals = {key: one for key, one in signals.items() if settings.allows(one.name, device.friendly_name, one.room)}
     taken = {key: one for key, one in signals.items() if one.is_usable or settings.insists_on(one.name)}
-    needs_power = any(one.kind is not Kind.BATTERY or settings.insists_on(one.name) for one in taken.values())
+    needs_power = any(one.kind not in BATTERY_KINDS or settings.insists_on(one.name) for one in taken.values())
     return taken if needs_power else {}
 
 

@@ -91,6 +91,6 @@ _COLLECTED = {
     "The oxygen in your blood": {Kind.OXYGEN},
     "How many steps you take": {Kind.STEPS},
     "How long you sleep": {Kind.SLEEP},
-    "How the sensors' batteries are": {Kind.BATTERY},
+    "How the sensors' batteries are": {Kind.BATTERY, Kind.LOW_BATTERY},
 }
 COLLECTED = _COLLECTED | {"Readings from other sensors": set(Kind).difference(*_COLLECTED.values())}
