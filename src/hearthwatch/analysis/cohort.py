@@ -19,9 +19,7 @@ from hearthwatch.formats.files.unpack import OnDisk, files_at
 from hearthwatch.formats.shares import Share, Shared, SharedFile
 from hearthwatch.formats.spool import Stowed, fetch, stow
 from hearthwatch.formats.summary import FileSummary, joined
-from hearthwatch.model.clinical import Score
 from hearthwatch.model.errors import InputError
-from hearthwatch.model.guess import sensor_key
 
 TASK_BYTES = 2**24  # of files; about half a second's work
 Map = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
@@ -74,15 +72,14 @@ class Cohort:
         for table in tables:
             done.files.append(whole := joined(table.summary, parts.get(id(table), [])))
             if table.is_wanted and whole.rows == len(table.scores):
-                raise stages.no_readings(whole.name, whole.skipped)
+                raise stages.no_readings(whole.name, whole.reasons)
         for source, files in self._sources.items():
             done.files.extend(
                 sources.passed_over(source, [why for one in files for why in self._read[one].passed_over])
             )
         self._plan.check(done.sensors)
-        return done._replace(
-            sensors=dict(sorted(done.sensors.items())), scores=_scores(tables, done.sensors), fetch=self._whole_job
-        )
+        scores = stages.scores_by_person((pair for table in tables for pair in table.scores), done.sensors)
+        return done._replace(sensors=dict(sorted(done.sensors.items())), scores=scores, fetch=self._whole_job)
 
     def _whole_job(self, person: str) -> Job:
         group = shares.group_of(person, self._groups)
@@ -132,14 +129,6 @@ def _in_tasks(files: list[OnDisk]) -> Iterator[list[OnDisk]]:
             task = []
     if task:
         yield task
-
-
-def _scores(tables: list[Shared], people: Iterable[str]) -> dict[str, list[Score]]:
-    spellings = {sensor_key(name): name for name in people}
-    scores: dict[str, list[Score]] = {}
-    for name, score in (pair for table in tables for pair in table.scores):
-        scores.setdefault(spellings.setdefault(sensor_key(name), name), []).append(score)
-    return scores
 
 
 def _share_out(how: stages.Asked, groups: int, units: OwnUnits | None, files: list[OnDisk]) -> list[SharedFile | None]:

@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 import polars as pl
 
 from hearthwatch.formats.files.member import Member
+from hearthwatch.formats.reasons import Reasons
 from hearthwatch.model.context import Gap
 from hearthwatch.model.dates import DateOrder
 
@@ -28,6 +29,11 @@ class Notes:
     def skip(self, reason: str, count: int = 1) -> None:
         if count:
             self.skipped[reason] = self.skipped.get(reason, 0) + count
+
+    def skip_all(self, reasons: Reasons) -> None:
+        """Without their places, which would mean nothing in a batch, and may quote it."""
+        for reason, count in reasons.items():
+            self.skip(reason.why, count)
 
     def guess(self, sentence: str) -> None:
         if sentence not in self.guessed:

@@ -15,6 +15,7 @@ from hearthwatch.formats.columns.tidy import DEFAULT_PERSON, as_readings, tidy_n
 from hearthwatch.formats.columns.vitals import OwnUnits
 from hearthwatch.formats.columns.zones import DAY
 from hearthwatch.formats.export import Notes
+from hearthwatch.formats.reasons import in_words
 from hearthwatch.formats.sources import Source, sort_out
 from hearthwatch.formats.spool import PIECE_ROWS, Spool
 from hearthwatch.formats.strays import skip_strays
@@ -103,8 +104,7 @@ def _take(sources: Sequence[Source], how: stages.Asked, into: Gathered) -> None:
     for one in streamed:
         one.leave_out(into.stray_days)
     stages.describe(wanted, into.clues, units)
-    for name, score in (pair for scores, _ in selected for pair in scores):
-        into.scores.setdefault(name, []).append(score)
+    into.scores = stages.scores_by_person((pair for scores, _ in selected for pair in scores), spellings.values())
     _require_readings(wanted, [] if into.scores else streamed)
     into.sensors = stages.sensors_of(into.clues, [*(one.rows for one in wanted), *(one.tally for one in streamed)])
     into.clues = {person: into.clues[person] for person in into.sensors}
@@ -120,5 +120,5 @@ def _require_readings(tables: Sequence[Table], streamed: Sequence[Streamed]) -> 
             raise stages.no_readings(table.name, table.skipped)
     if streamed and not tables and not any(len(one.tally) for one in streamed):
         first = streamed[0]
-        skipped = f" Skipped: {stages.reasons(first.notes.skipped)}." if first.notes.skipped else ""
+        skipped = f" Skipped: {in_words(first.notes.skipped)}." if first.notes.skipped else ""
         raise InputError(f"{first.name}: {first.export.when_empty.rstrip('.')}.{skipped}")

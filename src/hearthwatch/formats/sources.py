@@ -11,6 +11,7 @@ import polars as pl
 from hearthwatch.formats.export import Export
 from hearthwatch.formats.files.member import Member
 from hearthwatch.formats.files.unpack import unpack, whole
+from hearthwatch.formats.reasons import Reason
 from hearthwatch.formats.registry import export_of, format_of, what_we_read
 from hearthwatch.formats.summary import FileSummary
 from hearthwatch.formats.table import Format, Table, from_frame
@@ -63,9 +64,9 @@ def table_of(member: Member) -> tuple[Format, Table] | str:
 
 
 def passed_over(source: str, reasons: list[str], unused: int = 0) -> list[FileSummary]:
-    skipped = {reason.removeprefix(f"{source}/").rstrip("."): 1 for reason in reasons[:_REASONS_SHOWN]}
+    skipped = {Reason(reason.removeprefix(f"{source}/").rstrip(".")): 1 for reason in reasons[:_REASONS_SHOWN]}
     if rest := unused + len(reasons[_REASONS_SHOWN:]):
-        skipped["other files, of kinds that we do not read"] = rest
+        skipped[Reason("other files, of kinds that we do not read")] = rest
     return [FileSummary(source, "", 0, skipped)] if skipped else []
 
 

@@ -9,6 +9,7 @@ import polars as pl
 from hearthwatch.formats.catalogue import Catalogue, catalogue
 from hearthwatch.formats.columns.tidy import tidy_readings
 from hearthwatch.formats.columns.vitals import OwnUnits, find_vitals, own_units
+from hearthwatch.formats.reasons import Reason, in_words
 from hearthwatch.formats.summary import FileSummary, by_kind, moment
 from hearthwatch.formats.table import Table
 from hearthwatch.formats.tabular.scores import take_scores
@@ -45,10 +46,19 @@ def select(table: Table, how: Asked) -> tuple[list[tuple[str, Score]], bool]:
     """Leaves the readings of the person asked for. Gives the scores, and whether readings are expected of it."""
     if how.person:
         if others := int((table.rows["person"] != how.person).sum()):
-            table.skipped["about another person"] = others
+            table.count(Reason("about another person"), others)
         table.rows = table.rows.filter(pl.col("person") == how.person)
     scores = take_scores(table, how.order)
     return scores, bool(len(table.rows) or not (how.person or scores))
+
+
+def scores_by_person(scores: Iterable[tuple[str, Score]], people: Iterable[str]) -> dict[str, list[Score]]:
+    """Names are spelt as among the `people`, or else as they first come."""
+    spellings = {sensor_key(name): name for name in people}
+    grouped: dict[str, list[Score]] = {}
+    for name, score in scores:
+        grouped.setdefault(spellings.setdefault(sensor_key(name), name), []).append(score)
+    return grouped
 
 
 def note_units(tables: Sequence[Table], units: OwnUnits) -> None:
@@ -91,12 +101,8 @@ def summary(kind: str, table: Table, scores: int, sensors: Mapping[str, Mapping[
     return FileSummary(table.name, kind, len(rows) + scores, table.skipped, first, last, found, table.guessed)
 
 
-def no_readings(name: str, skipped: Mapping[str, int]) -> InputError:
+def no_readings(name: str, skipped: Mapping[Reason, int]) -> InputError:
     return InputError(
         f"{name}: no row is a usable reading. Each needs a sensor, and a time such as 2025-06-14 09:30:00. "
-        f"Skipped: {reasons(skipped)}."
+        f"Skipped: {in_words(skipped)}."
     )
-
-
-def reasons(skipped: Mapping[str, int]) -> str:
-    return "; ".join(f"{reason}: {count:,}" for reason, count in skipped.items())

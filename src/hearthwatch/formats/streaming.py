@@ -10,7 +10,8 @@ from hearthwatch.formats import strays
 from hearthwatch.formats.columns.zones import DAY
 from hearthwatch.formats.export import Export, Notes
 from hearthwatch.formats.files.member import Member
-from hearthwatch.formats.summary import FIRST_AT, FileSummary, by_kind, moment
+from hearthwatch.formats.reasons import Reason
+from hearthwatch.formats.summary import FileSummary, by_kind, moment
 from hearthwatch.formats.table import Table
 from hearthwatch.model.sensor import Sensor
 
@@ -34,7 +35,8 @@ class Streamed:
     def summary(self, sensors: Mapping[str, Mapping[str, Sensor]]) -> FileSummary:
         rows, first, last = self.tally.select(pl.sum("rows"), pl.min("first"), pl.max("last")).row(0)
         found = by_kind(self.tally.group_by("person", "sensor").agg(pl.sum("rows")).rows(), sensors)
-        told = (self.notes.skipped, moment(first), moment(last), found, self.notes.guessed, self.notes.gaps)
+        reasons = {Reason(why): count for why, count in self.notes.skipped.items()}
+        told = (reasons, moment(first), moment(last), found, self.notes.guessed, self.notes.gaps)
         return FileSummary(self.name, self.export.name, rows, *told)
 
 
@@ -48,8 +50,7 @@ def stream(export: Export, members: Sequence[Member], notes: Notes, keep: Callab
             continue
         table = Table(name, rows if "line" in rows.columns else rows.with_row_index("line", 1), "record")
         keep(table)
-        for reason, count in table.skipped.items():
-            notes.skip(reason.partition(FIRST_AT)[0], count)  # a place in a batch would mean nothing
+        notes.skip_all(table.skipped)
         by_day = table.rows.group_by("person", "sensor", day=time // DAY)
         tallies.append(by_day.agg(rows=pl.len().cast(pl.Int64), first=time.min(), last=time.max()))
     return Streamed(export, name, notes, pl.concat(tallies))

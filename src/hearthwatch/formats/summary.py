@@ -1,17 +1,16 @@
 """What the user is told of each source."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 
 from hearthwatch.formats.columns.zones import SECOND
+from hearthwatch.formats.reasons import Reasons, added_up
 from hearthwatch.model.context import Gap
 from hearthwatch.model.sensor import Sensor
 from hearthwatch.model.words.spells import DAYS_OF
 
-FIRST_AT = " (first at "  # in a reason for skipping, as `Table.skip` words it
 _WORDS = {"other": "not used", "door": "outside door"}
 
 
@@ -20,12 +19,17 @@ class FileSummary:
     name: str
     format: str  # empty for the files of a folder or archive that were passed over
     rows: int  # readings kept
-    skipped: dict[str, int]  # by reason, which names the first line
+    reasons: Reasons  # for skipping the rest
     first: datetime | None = None
     last: datetime | None = None
     found: dict[str, int] = field(default_factory=dict)  # the readings kept, by what they are
     guessed: list[str] = field(default_factory=list)
     gaps: list[Gap] = field(default_factory=list)  # in an export's record of the home
+
+    @property
+    def skipped(self) -> dict[str, int]:
+        """By reason, in words that name the first line."""
+        return {str(reason): count for reason, count in self.reasons.items()}
 
 
 def kind_words(kind: str) -> str:
@@ -45,17 +49,10 @@ def by_kind(
 
 def joined(whole: FileSummary, parts: Sequence[FileSummary]) -> FileSummary:
     """A file's summary with those of its rows, which were checked in parts."""
-    first_lines: dict[str, tuple[int, str]] = {}
-    counts: Counter[str] = Counter()
-    for told, count in (pair for part in parts for pair in part.skipped.items()):
-        reason, _, place = told.partition(FIRST_AT)
-        first = (int(re.findall(r"\d+", place)[0]), told)
-        first_lines[reason] = min(first, first_lines.get(reason, first))
-        counts[reason] += count
     return replace(
         whole,
         rows=whole.rows + sum(part.rows for part in parts),
-        skipped=whole.skipped | {first_lines[reason][1]: counts[reason] for reason in sorted(counts)},
+        reasons=whole.reasons | added_up(part.reasons for part in parts),
         first=min((part.first for part in parts if part.first), default=None),
         last=max((part.last for part in parts if part.last), default=None),
         found=dict(sum((Counter(one.found) for one in (whole, *parts)), Counter())),

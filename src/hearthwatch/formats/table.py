@@ -7,6 +7,7 @@ from typing import Any
 
 import polars as pl
 
+from hearthwatch.formats.reasons import Reason, Reasons
 from hearthwatch.model.errors import InputError, UnknownFormatError
 from hearthwatch.model.languages.english import folded
 
@@ -58,7 +59,7 @@ class Table:
     name: str
     rows: pl.DataFrame
     row_word: str = "line"
-    skipped: dict[str, int] = field(default_factory=dict)
+    skipped: Reasons = field(default_factory=dict)
     guessed: list[str] = field(default_factory=list)  # sentences for the user
 
     def error(self, problem: str, line: int | None = None) -> InputError:
@@ -73,8 +74,13 @@ class Table:
         first = mask.arg_max() or 0
         example = f": {str(self.rows[show][first])[:40]!r}" if show else ""
         where = f"{self.rows['file'][first]}, {self.row_word}" if "file" in self else self.row_word
-        self.skipped[f"{reason} (first at {where} {self.rows['line'][first]}{example})"] = int(mask.sum())
+        line = self.rows["line"][first]
+        self.count(Reason(reason, line, f"{where} {line}{example}"), int(mask.sum()))
         self.rows = self.rows.filter(~mask)
+
+    def count(self, reason: Reason, rows: int) -> None:
+        """For rows that were left out by other means than `skip`."""
+        self.skipped[reason] = self.skipped.get(reason, 0) + rows
 
     def guess(self, sentence: str) -> None:
         if sentence not in self.guessed:

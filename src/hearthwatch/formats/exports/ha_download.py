@@ -14,7 +14,6 @@ from hearthwatch.formats.columns.values import numbers
 from hearthwatch.formats.export import Export, Notes
 from hearthwatch.formats.exports.ha_replay import NO_USE, Replay, note_gaps
 from hearthwatch.formats.files.member import Member
-from hearthwatch.formats.summary import FIRST_AT
 from hearthwatch.formats.table import heading_key, match_columns, require_columns
 from hearthwatch.formats.tabular import text
 from hearthwatch.formats.tabular.delimited import find_header
@@ -109,8 +108,7 @@ def _stage(member: Member, notes: Notes, staged: sqlite3.Connection) -> list[_En
         if not block.endswith((b"\n", b"\r")) and (last := block.splitlines()[-1].strip()):
             lacks_zone = b"Z\n" in member.head.replace(b"\r", b"\n") and b"Z" not in last[-30:].upper()
             is_cut = lacks_zone or table.rows["line"].max() != before + len(block.splitlines())
-        for reason, count in table.skipped.items():
-            notes.skip(reason.partition(FIRST_AT)[0], count)
+        notes.skip_all(table.skipped)
         state = pl.col("value").fill_null("").str.strip_chars().str.head(255).str.to_lowercase()
         rows = table.rows.select("sensor", pl.col("time") / 1e6, state, number=numbers(table.rows["value"]))
         staged.executemany("INSERT INTO states VALUES (?, ?, ?, ?)", rows.iter_rows())

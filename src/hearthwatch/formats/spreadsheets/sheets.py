@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import polars as pl
 
+from hearthwatch.formats.reasons import Reason
 from hearthwatch.formats.spreadsheets import sheet_cells as cells
 from hearthwatch.formats.spreadsheets.sheet_headings import MEASURES, STONES_AND_POUNDS, Column, Role
 from hearthwatch.formats.spreadsheets.sheet_layout import layout_of, layouts_from
@@ -72,7 +73,7 @@ def _read(name: str, data: bytes) -> Table:
     found = [reading for sheet in sheets for reading in _readings(sheet)]
     if any(sheet.rows for sheet in sheets) and not found and not skips:
         raise UnknownFormatError(f"{name}: no column holds vital signs, doses or clinical scores.")
-    table.skipped |= {f"{reason} (first at line {min(at)})": len(at) for reason, at in skips.items()}
+    table.skipped |= {Reason(why, min(at), f"line {min(at)}"): len(at) for why, at in skips.items()}
     schema = dict.fromkeys(_Reading._fields, pl.String()) | {"line": pl.UInt32(), "hours_earlier": pl.Int64()}
     table.rows = pl.DataFrame(found, schema, orient="row").sort("line", maintain_order=True)
     return table
@@ -93,8 +94,7 @@ def _readings(sheet: Sheet) -> Iterator[_Reading]:
             yield from {Role.DOSE: _doses, Role.SCORE: _scores}.get(column.role, _vitals)(sheet, n)
         elif column.role not in _PLACES and (filled := sheet.filled(n)):
             named = f"the column {column.heading[:40]!r}" if column.heading else "a column with no heading"
-            reason = f"cells of {named}, which is not used or kept"
-            sheet.table.skipped[reason] = sheet.table.skipped.get(reason, 0) + len(filled)
+            sheet.table.count(Reason(f"cells of {named}, which is not used or kept"), len(filled))
 
 
 def _read_points(sheet: Sheet, n: int) -> None:

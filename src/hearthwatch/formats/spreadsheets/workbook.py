@@ -10,6 +10,7 @@ from typing import Any
 
 import polars as pl
 
+from hearthwatch.formats.reasons import Reason
 from hearthwatch.formats.spreadsheets.sheet_layout import MAX_COLUMNS
 from hearthwatch.formats.spreadsheets.sheet_people import require_one_person
 from hearthwatch.formats.spreadsheets.sheets import SHEET
@@ -39,7 +40,8 @@ def _read(name: str, data: bytes) -> Table:
         try:
             table = known.read(f"{name}, sheet {title!r}", content)
         except UnknownFormatError as error:
-            unused[f"the sheet {title!r}, which has no columns that we use"], refusal = 1, refusal or error
+            unused[Reason(f"the sheet {title!r}, which has no columns that we use")] = 1
+            refusal = refusal or error
             continue
         if "time" not in table:
             table.rows = table.rows.rename({"date": "time"})
@@ -48,7 +50,7 @@ def _read(name: str, data: bytes) -> Table:
     if not tables:
         raise refusal or UnknownFormatError(f"{name}: the workbook is empty.")
     rows = pl.concat((table.rows.cast({pl.Categorical: pl.String}) for _, table in tables), how="diagonal_relaxed")
-    skipped = {f"sheet {title!r}: {reason}": n for title, table in tables for reason, n in table.skipped.items()}
+    skipped = {reason.within(f"sheet {title!r}"): n for title, table in tables for reason, n in table.skipped.items()}
     guessed = list(dict.fromkeys(sentence for _, table in tables for sentence in table.guessed))
     if len(tables) > 1 and not ("person" in rows.columns and rows["person"].count()):
         require_one_person(Table(name, rows), (title for title, _ in tables))

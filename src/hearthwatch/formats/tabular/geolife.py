@@ -37,7 +37,7 @@ def _join(tables: Sequence[Table]) -> Table:
         for table, user in zip(tables, users, strict=True)
     ]
     rows = pl.concat(parts, rechunk=True).drop([] if are_several else ["person"])
-    skipped = {f"{table.name}: {reason}": count for table in tables for reason, count in table.skipped.items()}
+    skipped = {reason.within(table.name): count for table in tables for reason, count in table.skipped.items()}
     return Table(f"{tables[0].name} and {len(tables) - 1:,} more", rows, skipped=skipped)
 
 

@@ -6,6 +6,7 @@ import polars as pl
 
 from hearthwatch.formats.columns.dates import parse_dates
 from hearthwatch.formats.columns.values import numbers
+from hearthwatch.formats.reasons import Reason
 from hearthwatch.formats.table import Format, Table, heading_key, map_distinct, match_columns
 from hearthwatch.formats.tabular import text
 from hearthwatch.model.clinical import Assessment, Score, assessment_of, score_problem
@@ -75,7 +76,8 @@ def take_scores(table: Table, order: DateOrder | None) -> list[tuple[str, Score]
     if bad and not found and table.rows.is_empty():
         raise table.error(f"{bad[0][1]}. {bad[0][2]}.", bad[0][0])
     if bad:
-        table.skipped[f"a score that cannot be right (first at {table.row_word} {bad[0][0]}: {bad[0][1]})"] = len(bad)
+        line, problem, _ = bad[0]
+        table.count(Reason("a score that cannot be right", line, f"{table.row_word} {line}: {problem}"), len(bad))
     return found
 
 

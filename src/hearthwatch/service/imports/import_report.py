@@ -1,12 +1,12 @@
 """What an import found and did, in the words that the command, the page and the API share."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
-from hearthwatch.formats.summary import FIRST_AT, FileSummary, kind_words
+from hearthwatch.formats.reasons import without_places
+from hearthwatch.formats.summary import FileSummary, kind_words
 from hearthwatch.model.sensor import Kind, Sensor
 from hearthwatch.reports import files, words
 from hearthwatch.service.imports.import_rows import Survey
@@ -46,10 +46,7 @@ def report_of(read: Sequence[FileSummary], outcome: Outcome, is_dry: bool = Fals
 
 def unquoted(file: FileSummary) -> FileSummary:
     """For a report that is kept. A skipped row may be someone else's, or hold what retention must remove."""
-    skipped: Counter[str] = Counter()
-    for reason, count in file.skipped.items():
-        skipped[reason.partition(FIRST_AT)[0]] += count
-    return replace(file, skipped=dict(skipped))
+    return replace(file, reasons=without_places(file.reasons))
 
 
 def files_lines(read: Sequence[FileSummary], zone: ZoneInfo) -> Iterator[str]:
