@@ -95,3 +95,18 @@ def test_damage_costs_only_its_record(tmp_path, name):
     text = (OLDER | NEWER)[name].replace('"20"', '"20').replace(",20,", ",2O,").replace("\n", "\r\n")
     found = analyse(saved(tmp_path, {name: text.encode("utf-8-sig")}), ZONE.key)
     assert (found.days["steps"].to_list(), sum(found.files[0].skipped.values())) == ([80], 1)
+
+
+@pytest.mark.parametrize(("account", "count", "is_one"), [("A1", 9, True), ("B2", 9, False), (None, 8, False)])
+def test_two_people_s_takeouts_are_not_joined(tmp_path, account, count, is_one):
+    for folder, (owner, steps) in {"a": ("A1", 9), "b": (account, count)}.items():
+        minutes = [(at(day, hour), str(steps)) for day in range(3) for hour in range(8, 18)]
+        profile = f"id,full_name,first_name,last_name,display_name_setting,username\r\n{owner},A B,A,B,name,\r\n"
+        takeout(
+            tmp_path / folder, {"steps-2025-03-01.json": fitbit_json(minutes), "Profile.csv": profile * bool(owner)}
+        )
+    if is_one:
+        assert column(tmp_path, "steps") == [90] * 3
+    else:
+        with pytest.raises(InputError, match="two people's"):
+            analyse(tmp_path, ZONE.key)

@@ -14,7 +14,7 @@ from hearthwatch.formats.exports.samples import Samples, seconds_of, set_aside
 from hearthwatch.formats.exports.xml_stream import attributes, root_of, tags
 from hearthwatch.formats.files.member import Member
 from hearthwatch.model.clock import HOUR, MINUTE
-from hearthwatch.model.errors import InputError
+from hearthwatch.model.meanings.values import celsius
 from hearthwatch.model.sensor import Kind
 from hearthwatch.model.vitals import VITALS
 from hearthwatch.model.words.vital_units import FACTORS, unit_key
@@ -40,7 +40,7 @@ _WANTED = f"TypeIdentifier(?:{'|'.join(_KINDS)})[\"']"
 _ATTRIBUTES = ("type", "sourceName", "unit", "startDate", "endDate", "value")
 _AT_ONCE = 30_000  # records
 _AS_MEASURED = (Kind.SYSTOLIC, Kind.DIASTOLIC, Kind.WEIGHT, Kind.OXYGEN, Kind.BODY_TEMPERATURE)
-_DEGREES = {"degC": (0.0, 1.0), "degF": (32.0, 5 / 9), "K": (273.15, 1.0)}
+_SCALES = {"degC": "C", "degF": "F", "K": "K"}
 # As now; on a phone with a 12-hour clock; in iOS 8; and as other programs write it.
 _TIMES = ("%Y-%m-%d %H:%M:%S %z", "%Y-%m-%d %I:%M:%S %p %z", "%Y%m%d%H%M%S%z", "%Y-%m-%dT%H:%M:%S%.f%#z")
 
@@ -61,9 +61,7 @@ def _require_one_person(members: Sequence[Member]) -> None:
         born, other_born = (re.findall(r'DateOfBirth="([^"]+)"', text) for text in (one, other))
         began, other_began = (set(re.findall(r'startDate="([^"]+)"', text)) for text in (one, other))
         if born != other_born if born and other_born else began and other_began and not began & other_began:
-            raise InputError(
-                f"{name} and {other_name} seem to be two people's exports. Give one at a time, each with its person."
-            )
+            raise wearables.two_people(name, other_name)
 
 
 def _batches(members: Sequence[Member], notes: Notes) -> Iterator[pl.DataFrame]:
@@ -105,13 +103,13 @@ def _in_our_unit(kind: Kind, rows: pl.DataFrame, notes: Notes) -> pl.DataFrame:
     known = []
     for (unit,), own in rows.partition_by("unit", as_dict=True).items():
         if kind is Kind.BODY_TEMPERATURE:
-            zero, factor = _DEGREES.get(str(unit), (0.0, 0.0))
+            is_known, value = unit in _SCALES, celsius(pl.col("value"), _SCALES.get(str(unit)))
         else:
-            zero, factor = 0.0, FACTORS[kind].get(unit_key(str(unit)), 0.0)
-        value = (pl.col("value") - zero) * factor
+            factor = FACTORS[kind].get(unit_key(str(unit)), 0.0)
+            is_known, value = bool(factor), pl.col("value") * factor
         if kind is Kind.OXYGEN:  # 97% is written as 0.97 %
             value = pl.when(value <= 1).then(100 * value).otherwise(value)
-        if factor:
+        if is_known:
             known.append(own.with_columns(value=value))
         else:
             notes.skip("a record with a missing or unknown unit", len(own))

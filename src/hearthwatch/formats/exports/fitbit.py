@@ -1,16 +1,19 @@
 """Fitbit's Takeout. It may hold the same days in two layouts, of which one is chosen for each day."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 import polars as pl
 
 from hearthwatch.formats.export import Export, Notes
 from hearthwatch.formats.exports import wearables
+from hearthwatch.formats.exports.characters import opening_of
 from hearthwatch.formats.exports.fitbit_files import OLDER, rows_of
 from hearthwatch.formats.exports.fitbit_layouts import Holds, layout_of
 from hearthwatch.formats.exports.samples import Samples, set_aside
 from hearthwatch.formats.files.member import Member
 from hearthwatch.model.clock import DAY, HOUR
+from hearthwatch.model.errors import InputError
 from hearthwatch.model.sensor import Kind
 from hearthwatch.model.words.spells import NIGHTLY_OXYGEN, SLOT_SECONDS
 
@@ -18,6 +21,7 @@ MAKER = "Fitbit"
 NO_SIGNAL = 50  # what the oxygen sensor writes then
 FURTHEST_ZONE = int(14 * HOUR)
 BY_MINUTE = 2  # the source of a night's oxygen that we worked out
+CLASHING_HOURS, CLASHING_DAYS = 6, 3  # in a day, and in a month; a journey or a late sync affects one or two days
 _KINDS = {
     Holds.STEPS: Kind.STEPS,
     Holds.PULSE: Kind.PULSE,
@@ -32,9 +36,14 @@ _UTC_DATE = _START // int(DAY)
 
 
 def _read(members: Sequence[Member], notes: Notes) -> Iterator[pl.DataFrame]:
+    accounts: dict[str, str] = {}  # the name of a profile of each
     with set_aside(notes) as samples:
         for member in members:
             layout = layout_of(member)
+            if layout and layout.holds is Holds.PROFILE and (account := re.search(r"\n(\w+),", opening_of(member))):
+                accounts.setdefault(account[1], member.name)
+                if len(accounts) > 1:
+                    raise wearables.two_people(*accounts.values())
             if layout is None or layout.holds not in _KINDS:
                 notes.skip("a file of a measure that Hearthwatch does not use")
                 continue
@@ -61,7 +70,8 @@ def _prepared(rows: pl.DataFrame, holds: Holds, notes: Notes) -> pl.DataFrame:
 def _readings(samples: Samples, notes: Notes) -> Iterator[pl.DataFrame]:
     zone = wearables.zone_of(notes)
     yield from wearables.pulses(MAKER, (_fuller_layout(rows, notes) for rows in samples.of(Kind.PULSE)), notes)
-    yield from wearables.steps(MAKER, (_fuller_layout(rows, notes) for rows in samples.of(Kind.STEPS)), notes)
+    steps = (_fuller_layout(_of_one_account(rows), notes) for rows in samples.of(Kind.STEPS))
+    yield from wearables.steps(MAKER, steps, notes)
     for kind, name in ((Kind.RESTING_PULSE, "resting pulse"), (Kind.OXYGEN, NIGHTLY_OXYGEN)):
         for rows in samples.of(kind):
             dated = _without(BY_MINUTE if kind is Kind.OXYGEN else OLDER, rows.with_columns(date=_UTC_DATE))
@@ -71,6 +81,18 @@ def _readings(samples: Samples, notes: Notes) -> Iterator[pl.DataFrame]:
         yield from wearables.readings(f"{MAKER} weight", Kind.WEIGHT, dated.unique(["start", "value"]))
     for month, rows in enumerate(samples.of(Kind.SLEEP)):
         yield from wearables.sleeps(MAKER, _last_scored(rows), zone, are_first=not month)
+
+
+def _of_one_account(steps: pl.DataFrame) -> pl.DataFrame:
+    """The older layout has one count for each minute, which a second export of the account repeats."""
+    clashes = steps.filter(_SOURCE == OLDER).filter(_START.diff() == 0)
+    hours = clashes.group_by(_UTC_DATE).agg(hours=(_START // HOUR).n_unique())["hours"]
+    if (hours >= CLASHING_HOURS).sum() >= CLASHING_DAYS:
+        raise InputError(
+            "The Fitbit files give different steps for the same minutes, so they seem to be two people's exports. "
+            + wearables.ONE_AT_A_TIME
+        )
+    return steps
 
 
 def _fuller_layout(rows: pl.DataFrame, notes: Notes) -> pl.DataFrame:

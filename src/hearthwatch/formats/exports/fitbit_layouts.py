@@ -22,6 +22,7 @@ class Holds(Enum):
     WEIGHT = auto()
     NIGHTLY_OXYGEN = auto()
     MINUTE_OXYGEN = auto()
+    PROFILE = auto()
     SOMETHING_ELSE = auto()
 
 
@@ -48,6 +49,8 @@ def layout_of(member: Member) -> Layout | None:
     if text.startswith("["):
         holds = _in_json(text, named)
         return Layout(holds) if holds else None
+    if text.startswith("id,full_name,first_name,last_name,display_name_setting,"):
+        return Layout(Holds.PROFILE)
     if not text.startswith(("timestamp,", "sleep_id,")):
         return None
     header, *lines = text.splitlines()

@@ -8,6 +8,7 @@ import polars as pl
 
 from hearthwatch.formats.export import BATCH_ROWS, Notes
 from hearthwatch.model.clock import DAY, DAY_CLOSES, DAY_STARTS, HOUR, MINUTE, offset_at, time_at
+from hearthwatch.model.errors import InputError
 from hearthwatch.model.sensor import Kind
 from hearthwatch.model.vitals import VITALS
 from hearthwatch.model.words.spells import SLEEP_BY_SPELL, SLOT_SECONDS, STEPS_BY_SLOT, WORN_PULSE
@@ -17,7 +18,12 @@ SELDOM = 12  # readings a day, at most
 NIGHT_BEGUN_BY = 7  # o'clock
 THINNED = "A pulse measured more often than every 5 minutes is kept as its mean for each 5 minutes."
 MERGED = "Where two devices counted the same steps, the higher count is used."
+ONE_AT_A_TIME = "Give one at a time, each with its person."
 _START, _END, _VALUE = pl.col("start"), pl.col("end"), pl.col("value")
+
+
+def two_people(name: str, other_name: str) -> InputError:
+    return InputError(f"{name} and {other_name} seem to be two people's exports. {ONE_AT_A_TIME}")
 
 
 def zone_of(notes: Notes) -> ZoneInfo:
