@@ -341,13 +341,33 @@ def test_history_and_its_undoing_leave_open_alarms_as_they_are(db, hook):
 
 
 @on_sqlite
-def test_a_corrected_sheet_names_the_import_that_it_contradicts(db, tmp_path):
+def test_a_sheet_that_is_much_unlike_an_earlier_one_names_it(db, tmp_path):
     home, sheet = Household(db, "Ada (simulated)", at(40, 9)), tmp_path / "chart.csv"
     conflicts = []
     for weight, score in ((160, 12), (60, 21)):
         sheet.write_text(f"Date,Weight (kg),Pills,MMSE\n{FIRST},60,yes,\n{FIRST + timedelta(1)},{weight},yes,{score}\n")
         conflicts.append(bring_to(home, sheet).conflicts)
-    assert conflicts == [{}, {1: 2}]
+    assert conflicts == [{}, {1: (2, False)}]
     assert "undo import 1" in "".join(person_lines(bring_to(home, sheet, dry_run=True)))
     undo(home, 1)
     assert not bring_to(home, sheet).conflicts
+
+
+@on_sqlite
+@pytest.mark.parametrize(("first_day", "is_corrected"), [(0, True), (1, False)])
+def test_a_corrected_sheet_replaces_one_that_it_otherwise_repeats(db, tmp_path, first_day, is_corrected):
+    def sheet(days, weight, score):
+        rows = [f"{FIRST + timedelta(n)},{weight if n == 2 else 60},yes,{score if n == 3 else ''}\n" for n in days]
+        (path := tmp_path / f"{weight}.csv").write_text("Date,Weight (kg),Pills,MMSE\n" + "".join(rows))
+        return path
+
+    home, fresh = (Household(db, f"{name} (simulated)", at(40, 9)) for name in ("Ada", "Bea"))
+    corrected = sheet(range(first_day, 7), 61, 21)
+    bring_to(home, sheet(range(6), 161, 12))
+    assert ("would be undone" in "".join(person_lines(bring_to(home, corrected, dry_run=True), True))) == is_corrected
+    bring_to(home, corrected), bring_to(fresh, corrected)
+    assert [one.state for one in listed(home)] == ["undone" if is_corrected else "done", "done"]
+    assert (held(home) == held(fresh)) == is_corrected
+    with db.read() as connection:
+        scores = {one.entry.value for one in entries.load(connection, home.person.id, ScoreEntry)}
+    assert scores == ({21} if is_corrected else {12, 21})

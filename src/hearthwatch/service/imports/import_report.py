@@ -9,6 +9,7 @@ from hearthwatch.formats.reasons import without_places
 from hearthwatch.formats.summary import FileSummary, kind_words
 from hearthwatch.model.sensor import Kind, Sensor
 from hearthwatch.reports import files, words
+from hearthwatch.service.imports.import_conflicts import Conflict
 from hearthwatch.service.imports.import_rows import Survey
 from hearthwatch.store.imports import State
 from hearthwatch.store.people import Person
@@ -32,7 +33,7 @@ class Outcome:
     scores: tuple[int, int] = (0, 0)  # new, and all
     sensors: list[Sensor] = field(default_factory=list)
     floor: float | None = None
-    conflicts: dict[int, int] = field(default_factory=dict)  # how many values differ, by earlier import
+    conflicts: dict[int, Conflict] = field(default_factory=dict)  # by earlier import
 
     @property
     def repeated(self) -> int:
@@ -74,11 +75,17 @@ def person_lines(outcome: Outcome, is_dry: bool = False) -> Iterator[str]:
     if outcome.before:
         how = "which was left unfinished" if outcome.before is State.UNFINISHED else "so it is not listed again"
         yield f"{INDENT}This is the same as import {outcome.number}, {how}."
-    for number, count in sorted(outcome.conflicts.items()):
-        yield (
-            f"{INDENT}Warning: import {number} has {words.count(count, 'other value')} for the same measure and time, "
-            f"and both count. If these files correct it, undo import {number}."
-        )
+    for number, (count, is_corrected) in sorted(outcome.conflicts.items()):
+        if is_corrected:
+            yield (
+                f"{INDENT}This repeats import {number} with {words.count(count, 'value')} corrected, "
+                f"so that import {'would be' if is_dry else 'is'} undone."
+            )
+        else:
+            yield (
+                f"{INDENT}Warning: import {number} has {words.count(count, 'other value')} for the same measure and "
+                f"time, and both count. If these files correct it, undo import {number}."
+            )
     if outcome.floor and survey.first_at and survey.first_at < outcome.floor:
         day = words.day(datetime.fromtimestamp(outcome.floor, outcome.zone).date())
         yield f"{INDENT}Nothing is learnt from before {day}, since retention has closed the days up to then."

@@ -19,7 +19,7 @@ from hearthwatch.service.imports import import_gaps, import_settings
 from hearthwatch.service.imports.import_conflicts import conflicts
 from hearthwatch.service.imports.import_report import Outcome, report_of, unquoted
 from hearthwatch.service.imports.import_rows import Offer, Survey, described
-from hearthwatch.service.imports.undoing import edit_stretch
+from hearthwatch.service.imports.undoing import edit_stretch, undo
 from hearthwatch.store import entries, imports, marks, monitors, people, sensors
 from hearthwatch.store.chunks import stretches
 from hearthwatch.store.chunks.block import MICROS
@@ -73,6 +73,8 @@ class Importer:
                 self.progress(done := done + len(part), survey.rows)
         with self.db.write() as connection:
             self._finish(connection, person, name, outcome)
+        for earlier in (earlier for earlier, conflict in outcome.conflicts.items() if conflict.is_corrected):
+            undo(self.db, person, earlier, self.now)
         return outcome
 
     def _look(self, name: str, person: Person | None) -> tuple[Offer, Survey, Outcome]:
