@@ -4,6 +4,7 @@ import sqlite3
 import tarfile
 from contextlib import closing, suppress
 
+import numpy as np
 import polars as pl
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -13,7 +14,15 @@ from writers_tables import fill_recorder, history_csv, own_table, recorder_db, s
 
 from hearthwatch.analysis import analyse
 from hearthwatch.formats import read
+from hearthwatch.formats.export import Notes
+from hearthwatch.formats.exports import ha_download, ha_sorting
+from hearthwatch.formats.exports.ha_columns import States
+from hearthwatch.formats.exports.ha_replay import Replay
 from hearthwatch.model.errors import InputError
+from hearthwatch.model.guess import guess_sensor
+from hearthwatch.model.hubs.changes import Changes
+from hearthwatch.model.hubs.ha_readings import Reader
+from hearthwatch.model.hubs.signals import Form, Signal
 
 HALL, DOOR, SMOKE = "binary_sensor.hall_motion", "binary_sensor.front_door", "binary_sensor.smoke"
 T = at(0, 9)
@@ -247,3 +256,36 @@ def test_any_damage_gives_a_result_or_a_clear_error(load, sound, which, damage):
         data[place : place + len(new)] = new
     with suppress(InputError):
         assert len(load(bytes(data)).readings) <= 3
+
+
+@pytest.mark.parametrize(
+    ("name", "form", "texts"),
+    [
+        (HALL, Form.WORD, "on off"),
+        (DOOR, Form.SWITCH, "on off"),
+        (SMOKE, Form.WORD, "on off"),
+        ("sensor.hob_power", Form.AMOUNT, "0 5.5"),
+    ],
+)
+def test_plain_changes_taken_together_are_as_the_live_rules_give_them(name, form, texts):
+    signal, random = Signal(name, name, form, guess_sensor(name).kind), np.random.default_rng(0)
+    times = T + random.choice([0, 0.0004, 0.001, 0.002, 3, 9, 61.23456], 3000).cumsum()
+    odd = random.choice([*texts.split(), "unavailable", "unknown", "nonsense", "2e15"], len(times))
+    written = np.where(random.random(len(times)) < 0.15, odd, np.resize(texts.split(), len(times)))
+    states = States(name, times, pl.Series(written), random.random(len(times)) < 0.03)
+    together, singly = (Replay(Notes(), knows_kinds=True, began=T) for _ in range(2))
+    assert not list(together.readings(signal, [states]))
+    reader = Reader(Changes(singly, {}), T, T)
+    for row in range(len(states)):
+        reader.read(signal, states.step(row))
+    assert len(expected := singly.rest()) > 1500
+    assert together.rest().equals(expected)
+
+
+def test_a_download_in_any_order_is_sorted_across_its_blocks(tmp_path, monkeypatch):
+    expected = told(path := download(tmp_path, states_of(routine(1))))
+    header, *lines = path.read_text().splitlines(keepends=True)
+    path.write_text(header + "".join(np.random.default_rng(0).permutation(lines)))
+    monkeypatch.setattr(ha_download, "_BLOCK_BYTES", 5000)
+    monkeypatch.setattr(ha_sorting, "PIECE_ROWS", 100)
+    assert told(path) == expected

@@ -158,3 +158,9 @@ def test_zone_names_take_any_case_and_get_suggestions() -> None:
     for name in ("", "Europe", "../Etc"):
         with pytest.raises(InputError, match="Unknown time zone"):
             parse_zone(name)
+
+
+def test_times_of_mixed_widths_and_offsets_are_all_read(load: Load) -> None:
+    times = ("10:00:00.000+01:00", "04:00:00.000-05:00", "09:00:00+00:00", "14:30:00.000000+0530", "09:00:00.000Z")
+    found = load("time,sensor\n" + "".join(f"2025-06-14T{time},Hall\n" for time in times)).readings["time"]
+    assert found.dt.to_string("%T%.f").to_list() == ["09:00:00"] * len(times)

@@ -12,17 +12,25 @@ from hearthwatch.model.meanings.values import meaning
 Catalogue = dict[str, dict[str, Clues]]  # by person, then by `sensor_key`
 
 
-def catalogue(tables: Sequence[Table], clues: Catalogue) -> None:
-    """Add to what is known of every person's sensors, and settle the tables' sensor names and words to match."""
-    for table in tables:
-        _gather(table, clues)
-    for table in tables:
+def catalogue(tables: Sequence[Table], clues: Catalogue) -> list[pl.DataFrame]:
+    """Add to what is known of every person's sensors, and settle the tables' sensor names and words to match.
+
+    It gives each table's tally: its ``rows`` by ``person`` and ``sensor``.
+    """
+    tallies = [_gather(table, clues) for table in tables]
+    for number, table in enumerate(tables):
         if "word" in table:
             _read_words(table, clues)
+            tallies[number] = _tally(table)
     _weigh_thermometers(tables, clues)
+    return tallies
 
 
-def _gather(table: Table, clues: Catalogue) -> None:
+def _tally(table: Table) -> pl.DataFrame:
+    return table.rows.group_by("person", "sensor").len("rows")
+
+
+def _gather(table: Table, clues: Catalogue) -> pl.DataFrame:
     hints = [hint for hint in HINTS if hint in table]
     counts = {"rows": pl.len(), "line": pl.first("line")}
     if "value" in table:
@@ -50,6 +58,7 @@ def _gather(table: Table, clues: Catalogue) -> None:
             respelt[person, name] = seen.name
     if respelt:
         _update(table, ("person", "sensor"), [(*key, name, None) for key, name in respelt.items()])
+    return _tally(table) if respelt else groups.select("person", "sensor", "rows")
 
 
 def _weigh_thermometers(tables: Sequence[Table], clues: Catalogue) -> None:

@@ -16,7 +16,7 @@ from hearthwatch.formats.columns.vitals import OwnUnits
 from hearthwatch.formats.columns.zones import DAY
 from hearthwatch.formats.export import Notes
 from hearthwatch.formats.reasons import in_words
-from hearthwatch.formats.sources import Source, sort_out
+from hearthwatch.formats.sources import Source, sort_out, with_what_we_read
 from hearthwatch.formats.spool import PIECE_ROWS, Spool
 from hearthwatch.formats.strays import skip_strays
 from hearthwatch.formats.streaming import Streamed, stream
@@ -24,7 +24,7 @@ from hearthwatch.formats.summary import FileSummary
 from hearthwatch.formats.table import Table
 from hearthwatch.model.clinical import Score
 from hearthwatch.model.dates import DateOrder
-from hearthwatch.model.errors import InputError
+from hearthwatch.model.errors import InputError, UnknownFormatError
 from hearthwatch.model.sensor import Sensor
 
 
@@ -98,19 +98,23 @@ def _take(sources: Sequence[Source], how: stages.Asked, into: Gathered) -> None:
         selected = [stages.select(table, how) for table in tables]
         wanted = [table for table, (_, is_wanted) in zip(tables, selected, strict=True) if is_wanted]
         stages.tidy(wanted, how, units)
-        streamed = [stream(*export, Notes(*how), keep) for export in found.exports.items()]
+        try:
+            streamed = [stream(*export, Notes(*how), keep) for export in found.exports.items()]
+        except UnknownFormatError as error:
+            raise with_what_we_read(error) from None
     strays = skip_strays(wanted, [one.tally for one in streamed])
     into.stray_days = [day for person, day in strays if person == into.owner]
     for one in streamed:
         one.leave_out(into.stray_days)
-    stages.describe(wanted, into.clues, units)
+    tallies = dict(zip(map(id, wanted), stages.describe(wanted, into.clues, units), strict=True))
     into.scores = stages.scores_by_person((pair for scores, _ in selected for pair in scores), spellings.values())
     _require_readings(wanted, [] if into.scores else streamed)
-    into.sensors = stages.sensors_of(into.clues, [*(one.rows for one in wanted), *(one.tally for one in streamed)])
+    into.sensors = stages.sensors_of(into.clues, [*tallies.values(), *(one.tally for one in streamed)])
     into.clues = {person: into.clues[person] for person in into.sensors}
     into.tables = [as_readings(table) for table in wanted]
     for (kind, table), (scores, _) in zip(found.tables, selected, strict=True):
-        into.files.append(stages.summary(kind, table, len(scores), into.sensors))
+        summary, tally = stages.summary(kind, table, len(scores)), tallies.get(id(table))
+        into.files.append(summary if tally is None else stages.with_readings(summary, table, tally, into.sensors))
     into.files += [*(one.summary(into.sensors) for one in streamed), *found.passed_over]
 
 

@@ -73,7 +73,7 @@ def _shared(kind: str, table: Table, how: stages.Asked, groups: int, all_units: 
     tidy_names(table, how.person)
     people = table.rows["person"].unique().to_list() if how.person else []
     scores, is_wanted = stages.select(table, how)
-    summary = stages.summary(kind, replace(table, rows=table.rows.clear()), len(scores), {})  # it shares `skipped`
+    summary = stages.summary(kind, table, len(scores))  # what is skipped below is added to it
     shared = Shared(summary, table.row_word, people, scores, is_wanted)
     if not is_wanted:
         return replace(shared, rows={})
@@ -97,7 +97,11 @@ def settle(shares: Sequence[Share], units: OwnUnits) -> tuple[pl.DataFrame, stag
     for table in tables:
         spell_alike(table, spellings)
     skip_strays(tables, [])
-    stages.describe(tables, clues, units)
-    sensors = stages.sensors_of(clues, (table.rows for table in tables))
+    tallies = stages.describe(tables, clues, units)
+    sensors = stages.sensors_of(clues, tallies)
     readings = pl.concat(map(as_readings, tables), how="diagonal")
-    return readings, sensors, [stages.summary("", table, 0, sensors) for table in tables]
+    summaries = [
+        stages.with_readings(stages.summary("", table, 0), table, tally, sensors)
+        for table, tally in zip(tables, tallies, strict=True)
+    ]
+    return readings, sensors, summaries

@@ -48,9 +48,7 @@ def sort_out(sources: Sequence[Source], opened: ExitStack) -> Sorted:
 
 
 def nothing_to_read(source: FileSummary) -> InputError:
-    return UnknownFormatError(
-        f"{source.name}: holds no file that we read ({'; '.join(source.skipped)}). {what_we_read()}"
-    )
+    return with_what_we_read(f"{source.name}: holds no file that we read ({'; '.join(source.skipped)}).")
 
 
 def table_of(member: Member) -> tuple[Format, Table] | str:
@@ -60,7 +58,11 @@ def table_of(member: Member) -> tuple[Format, Table] | str:
     except UnknownFormatError as error:
         if member.depth:
             return str(error)
-        raise UnknownFormatError(f"{error} {what_we_read()}") from None
+        raise with_what_we_read(error) from None
+
+
+def with_what_we_read(problem: object) -> InputError:
+    return UnknownFormatError(f"{problem} {what_we_read()}")
 
 
 def passed_over(source: str, reasons: list[str], unused: int = 0) -> list[FileSummary]:
@@ -97,9 +99,12 @@ def _top_folder(member: Member) -> str:
 
 
 def _read_table(member: Member) -> tuple[Format, Table]:
-    is_large = member.depth and (member.size or 0) > _WORTH_A_LOOK and not member.head.startswith(b"PK")
-    if is_large and format_of(member.head) is None:
-        raise UnknownFormatError(f"{member.name}: not a kind of file that we read.")
+    if (member.size or 0) > _WORTH_A_LOOK:
+        known = format_of(member.head)
+        if known is None and member.depth and not member.head.startswith(b"PK"):
+            raise UnknownFormatError(f"{member.name}: not a kind of file that we read.")
+        if known and known.read_in_place and (table := known.read_in_place(member)):
+            return known, table
     data = whole(member)
     if re.fullmatch(rb"(\xef\xbb\xbf)?\s*", data):
         error = UnknownFormatError if member.depth else InputError

@@ -1,6 +1,7 @@
 """The stages that tables pass through. Those for a whole file come first, and then those for a whole person."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
@@ -78,27 +79,32 @@ def tidy(tables: Sequence[Table], how: Asked, units: OwnUnits) -> None:
         tidy_readings(table, how.zone, how.order, units)
 
 
-def describe(tables: Sequence[Table], clues: Catalogue, units: OwnUnits) -> None:
-    catalogue(tables, clues)
+def describe(tables: Sequence[Table], clues: Catalogue, units: OwnUnits) -> list[pl.DataFrame]:
+    """Gives the tallies of `catalogue`."""
+    tallies = catalogue(tables, clues)
     people = {sensor_key(name): own for name, own in clues.items()} if units else {}
     for (person, key), given in units.items():
         if key in people.get(person, ()):
             people[person][key].note_units(given)
+    return tallies
 
 
-def sensors_of(clues: Catalogue, kept: Iterable[pl.DataFrame]) -> Sensors:
-    """Of those who have rows among the `kept`, in order of name."""
-    left = sorted({person for rows in kept for person in rows["person"].unique()})
+def sensors_of(clues: Catalogue, tallies: Iterable[pl.DataFrame]) -> Sensors:
+    """Of those who have rows in the `tallies`, in order of name."""
+    left = sorted({person for tally in tallies for person in tally["person"].unique()})
     return {person: {seen.name: seen.sensor() for seen in clues[person].values()} for person in left}
 
 
-def summary(kind: str, table: Table, scores: int, sensors: Mapping[str, Mapping[str, Sensor]]) -> FileSummary:
-    rows, found = table.rows, {"clinical score": scores} if scores else {}
-    if rows.is_empty():
-        return FileSummary(table.name, kind, scores, table.skipped, found=found, guessed=table.guessed)
-    first, last = map(moment, rows.select(first=pl.min("time"), last=pl.max("time")).row(0))
-    found = by_kind(rows.group_by("person", "sensor").len().rows(), sensors) | found
-    return FileSummary(table.name, kind, len(rows) + scores, table.skipped, first, last, found, table.guessed)
+def summary(kind: str, table: Table, scores: int) -> FileSummary:
+    """Of all but its readings."""
+    found = {"clinical score": scores} if scores else {}
+    return FileSummary(table.name, kind, scores, table.skipped, found=found, guessed=table.guessed)
+
+
+def with_readings(whole: FileSummary, table: Table, tally: pl.DataFrame, sensors: Sensors) -> FileSummary:
+    first, last = map(moment, table.rows.select(first=pl.min("time"), last=pl.max("time")).row(0))
+    found = by_kind(tally.rows(), sensors) | whole.found
+    return replace(whole, rows=whole.rows + len(table.rows), first=first, last=last, found=found)
 
 
 def no_readings(name: str, skipped: Mapping[Reason, int]) -> InputError:

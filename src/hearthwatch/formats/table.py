@@ -3,10 +3,12 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 import polars as pl
 
+from hearthwatch.formats.files.member import Member
 from hearthwatch.formats.reasons import Reason, Reasons
 from hearthwatch.model.errors import InputError, UnknownFormatError
 from hearthwatch.model.languages.english import folded
@@ -68,9 +70,10 @@ class Table:
 
     def skip(self, bad: pl.Expr | pl.Series, reason: str, show: str | None = None) -> None:
         """Leave rows out and count them, quoting the column ``show`` of the first."""
-        mask = self.rows.select(bad).to_series().fill_null(False)
+        mask = bad if isinstance(bad, pl.Series) else self.rows.lazy().select(bad).collect().to_series()  # no copy
         if not mask.any():
             return
+        mask = mask.fill_null(False)
         first = mask.arg_max() or 0
         example = f": {str(self.rows[show][first])[:40]!r}" if show else ""
         where = f"{self.rows['file'][first]}, {self.row_word}" if "file" in self else self.row_word
@@ -101,8 +104,10 @@ class Format:
     recognises: Callable[[bytes], bool]
     read: Callable[[str, bytes], Table]  # from the file's name and its unpacked content
     join: Callable[[Sequence[Table]], Table] | None = None  # for one that comes as hundreds of small files
+    read_in_place: Callable[[Member], Table | None] | None = None  # a large file on the disk, if it is a tidy one
 
 
+@lru_cache(4096)  # each format looks at the same first lines
 def heading_key(heading: str) -> str:
     return re.sub(r"[\W_]", "", folded(heading))
 

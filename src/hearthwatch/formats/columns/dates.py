@@ -1,12 +1,15 @@
 """A column of calendar dates, in one order of day and month."""
 
 import re
+from datetime import datetime
 from functools import lru_cache
 
 import polars as pl
 
 from hearthwatch.formats.table import Table, map_distinct
 from hearthwatch.model.dates import DateOrder, date_from
+
+SPREADSHEET_START, EPOCH = datetime(1899, 12, 30), datetime(1970, 1, 1)  # from which days are counted
 
 
 def parse_dates(table: Table, texts: pl.Series, lines: pl.Series, order: DateOrder | None) -> pl.Series:

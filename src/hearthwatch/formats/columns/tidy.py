@@ -19,7 +19,7 @@ DEFAULT_PERSON = "resident"
 
 def tidy_names(table: Table, person: str | None, spellings: dict[str, str] | None = None) -> None:
     """Trim the names, drop empty rows, and give every row a person, spelt as `person` or as in earlier tables."""
-    _drop_empty_rows(table)
+    drop_empty_rows(table)
     if table.rows.is_empty() and not table.skipped:
         raise table.error("there are headings but no readings. Export the readings again.")
     if "sensor" not in table:
@@ -79,7 +79,7 @@ def as_readings(table: Table) -> pl.DataFrame:
     )
 
 
-def _drop_empty_rows(table: Table) -> None:
+def drop_empty_rows(table: Table) -> None:
     cells = table.rows.drop("line")
     # A line of spaces fills one cell at most, so most tables need no search.
     if sum(not column.has_nulls() for column in cells) <= 1 and any(column.has_nulls() for column in cells):

@@ -36,13 +36,13 @@ def _changes(zone: ZoneInfo, start: int, end: int) -> Iterator[_Change]:
 
 
 def place(rows: pl.DataFrame, zone: ZoneInfo, guessed: list[str]) -> pl.Series:
-    """The UTC time of each row's ``wall`` time, given its ``person`` and ``sensor`` too.
+    """The UTC time of each row's wall-clock ``time``, given its ``person`` and ``sensor`` too.
 
     A time that the clocks skipped is read as if they had not yet changed. One that they repeated is the
     earlier, unless the order of the rows shows otherwise. That is added to ``guessed``.
     """
-    wall = rows["wall"]
-    first, last = rows.select(first=pl.min("wall") - DAY, last=pl.max("wall") + DAY).row(0)
+    wall = rows["time"]
+    first, last = rows.lazy().select(first=pl.min("time") - DAY, last=pl.max("time") + DAY).collect().row(0)
     changes = list(_changes(zone, first, last))
     offsets = pl.Series([changes[0].before if changes else _offset(zone, first), *(c.after for c in changes)])
     if not changes:
@@ -61,7 +61,7 @@ def place(rows: pl.DataFrame, zone: ZoneInfo, guessed: list[str]) -> pl.Series:
 
 def _second_pass(rows: pl.DataFrame, change: _Change) -> pl.Series:
     """The positions of the rows that were logged after the clocks went back."""
-    wall = pl.col("wall")
+    wall = pl.col("time")
     start, end = change.at + change.after, change.at + change.before
     repeated = wall.is_between(start, end, closed="left")
     near = rows.with_row_index().filter(wall.is_between(start - DAY // 2, end + DAY // 2))

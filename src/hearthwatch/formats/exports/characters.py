@@ -6,8 +6,9 @@ from typing import TextIO
 from hearthwatch.formats.files.member import Member
 
 
-def text_of(member: Member) -> TextIO:
-    return io.TextIOWrapper(member.open(), "utf-8-sig", "replace", newline="")
+def text_of(member: Member, *, has_lines: bool = True) -> TextIO:
+    """It is quicker where the ends of lines need not be looked for."""
+    return io.TextIOWrapper(member.open(), "utf-8-sig", "replace", newline="" if has_lines else "\n")
 
 
 def opening_of(member: Member) -> str:

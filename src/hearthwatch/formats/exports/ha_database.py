@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from functools import lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
 
@@ -22,14 +22,6 @@ MAX_CELL_BYTES = 2**22
 _COPIES_TRIED = 3
 _TABLES = ("states", "states_meta", "state_attributes", "recorder_runs")
 _LONGEST_STRIDE = 2**30  # rows, in looking for the far side of a damaged part
-
-
-class Recorded(NamedTuple):
-    at: float | None
-    state: str
-    attributes: object
-    is_change: bool  # and not only of its attributes
-    follows: bool  # it is linked to the state before, as none is after a restart
 
 
 @contextmanager
@@ -154,23 +146,36 @@ class Recorder:
     def count(self) -> int:
         return int(self._db.execute("SELECT count(*) FROM states").fetchone()[0])
 
-    def states(self, key: object, *, only_latest: bool = False) -> Iterator[Recorded]:
-        """In order of time. The latest are newest first, and have a value."""
+    def states(self, key: object, with_attributes: bool) -> Iterator[tuple[object, str, object, bool, bool]]:
+        """In order: the time as stored, the state, the attributes, whether the state itself changed, and whether it is
+        linked to the one before, as none is after a restart.
+        """
         changed = self._time.replace("updated", "changed")
         is_change = f"coalesce(s.{changed} = s.{self._time}, 1)" if changed in self._columns else "1"
         follows = "s.old_state_id IS NOT NULL" if "old_state_id" in self._columns else "0"
-        attributes, join = "s.attributes" if "attributes" in self._columns else "NULL", ""
-        if "state_attributes" in self._tables and "attributes_id" in self._columns:
-            attributes = f"coalesce(a.shared_attrs, {attributes})"
-            join = "LEFT JOIN state_attributes a ON a.attributes_id = s.attributes_id"
-        order = f"ORDER BY s.{self._time}"
-        order = f"AND s.state NOT IN ('unavailable', '') {order} DESC LIMIT 20" if only_latest else order
-        rows = self._db.execute(
+        attributes, join = self._attributes() if with_attributes else ("NULL", "")
+        return self._db.execute(
             f"SELECT s.{self._time}, coalesce(CAST(s.state AS TEXT), 'unavailable'), {attributes}, {is_change},"
-            f" {follows} FROM states s {join} WHERE s.{self._key} = ? {order}",
+            f" {follows} FROM states s {join} WHERE s.{self._key} = ? ORDER BY s.{self._time}",
             [key],
         )
-        return (Recorded(seconds(at), state, *rest) for at, state, *rest in rows)
+
+    def latest(self, key: object) -> Iterator[Attributes]:
+        """Those of the last few states that have a value, newest first."""
+        attributes, join = self._attributes()
+        rows = self._db.execute(
+            f"SELECT {attributes} FROM states s {join} WHERE s.{self._key} = ? AND s.state NOT IN ('unavailable', '')"
+            f" ORDER BY s.{self._time} DESC LIMIT 20",
+            [key],
+        )
+        return (attributes_in(stored) for (stored,) in rows)
+
+    def _attributes(self) -> tuple[str, str]:
+        """Their expression, and the join that it needs."""
+        own = "s.attributes" if "attributes" in self._columns else "NULL"
+        if "state_attributes" in self._tables and "attributes_id" in self._columns:
+            return f"coalesce(a.shared_attrs, {own})", "LEFT JOIN state_attributes a USING (attributes_id)"
+        return own, ""
 
     def span(self) -> Gap | None:
         first, last = self._nearest("min", ">=", EARLIEST), self._nearest("max", "<", LATEST)

@@ -5,13 +5,15 @@ import sqlite3
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, islice
 
 import msgspec
+import numpy as np
 import polars as pl
 
-from hearthwatch.formats.export import Export, Notes
-from hearthwatch.formats.exports.ha_database import Recorder, attributes_in, opened
+from hearthwatch.formats.export import BATCH_ROWS, Export, Notes
+from hearthwatch.formats.exports.ha_columns import PURGED, States
+from hearthwatch.formats.exports.ha_database import Recorder, attributes_in, opened, seconds
 from hearthwatch.formats.exports.ha_registries import entities_of, is_registry
 from hearthwatch.formats.exports.ha_replay import NO_CHANGE, NO_USE, Replay, note_gaps
 from hearthwatch.formats.files.member import Member
@@ -20,7 +22,7 @@ from hearthwatch.model.context import Gap
 from hearthwatch.model.errors import InputError, UnknownFormatError
 from hearthwatch.model.guess import words_of
 from hearthwatch.model.hubs.ha_entities import Entities, signal_of
-from hearthwatch.model.hubs.ha_states import RESTART_TAKES, Attributes, State, Step
+from hearthwatch.model.hubs.ha_states import RESTART_TAKES, Attributes, State
 from hearthwatch.model.hubs.signals import within_limit
 from hearthwatch.model.vitals import VITALS
 
@@ -78,9 +80,7 @@ def _read(members: Sequence[Member], notes: Notes) -> Iterator[pl.DataFrame]:
 
 def _pass_over(member: Member, notes: Notes) -> None:
     if not member.depth:
-        from hearthwatch.formats.registry import what_we_read
-
-        raise UnknownFormatError(f"{member.name}: a database, but not Home Assistant's recorder. {what_we_read()}")
+        raise UnknownFormatError(f"{member.name}: a database, but not Home Assistant's recorder.")
     notes.skip("databases that are not Home Assistant's recorder")
 
 
@@ -102,10 +102,10 @@ class _Reading:
         notes, keys = self.replay.notes, self.recorder.entities()
         states = [self._latest(name, key) for name, key in keys.items() if name.startswith(_SENSING + _TRACKERS)]
         for name, signal in within_limit(entities.choose(states)).items():
-            yield from self.replay.readings(signal, self._steps(name, keys[name]))
+            yield from self.replay.readings(signal, self._stretches(name, keys[name]))
         yield self.replay.rest()
         if tracker := _their_tracker([state for state in states if state.attributes.latitude is not None], notes):
-            yield from self.replay.fixes(self._steps(tracker, keys[tracker]))
+            yield from self.replay.fixes(self._stretches(tracker, keys[tracker]))
         if not entities.has_registries:
             notes.guess("The database names no areas, so rooms were guessed from names. A backup has the areas.")
         if any((one := signal_of(state, "")) and one.kind in VITALS for state in states):
@@ -114,35 +114,45 @@ class _Reading:
 
     def _latest(self, name: str, key: object) -> State:
         """With the newest attributes that say what it is, or where."""
-        for row in self.recorder.states(key, only_latest=True):
-            found = attributes_in(row.attributes)
+        for found in self.recorder.latest(key):
             if found.latitude is not None or (found != Attributes() and not name.startswith(_TRACKERS)):
                 return State("", name, self._with_event_types(found, key) if name.startswith("event.") else found)
         return State("", name)
 
     def _with_event_types(self, attributes: Attributes, key: object) -> Attributes:
         """The recorder leaves out the list, so the latest events stand for it, and "" for those not among them."""
-        seen = {str(attributes_in(row.attributes).event_type) for row in self.recorder.states(key, only_latest=True)}
+        seen = {str(found.event_type) for found in self.recorder.latest(key)}
         return msgspec.structs.replace(attributes, event_types=attributes.event_types or ["", *sorted(seen)])
 
-    def _steps(self, name: str, key: object) -> Iterator[Step]:
-        notes, starts, is_tracker = self.replay.notes, [run.start for run in self.runs], name.startswith(_TRACKERS)
-        is_detailed = is_tracker or name.startswith("event.")
-        old, last_run, is_linked, afresh_at = None, -1, False, 0.0
-        for row in self.recorder.states(key):
+    def _stretches(self, name: str, key: object) -> Iterator[States]:
+        is_detailed = name.startswith((*_TRACKERS, "event."))
+        rows, before = self._changes(name, key, is_detailed), PURGED
+        while batch := list(islice(rows, BATCH_ROWS // 5)):
+            times, texts, are_afresh, stored = zip(*batch, strict=True)
+            attributes = [*map(attributes_in, stored)] if is_detailed else ()
+            yield (
+                states := States(
+                    name, np.array(times, float), pl.Series(texts), np.array(are_afresh), before, attributes
+                )
+            )
+            before = states.state(len(states) - 1)
+
+    def _changes(self, name: str, key: object, is_detailed: bool) -> Iterator[tuple[float, str, bool, object]]:
+        """Each one's time and state, whether it was written afresh, and its attributes."""
+        starts, last_run, is_linked, afresh_at = [run.start for run in self.runs], None, False, 0.0
+        for stored, state, attributes, is_change, follows in self.recorder.states(key, is_detailed):
             self._rows += 1
-            if row.at is None or not (row.is_change or is_detailed):
-                notes.skip(NO_CHANGE if row.at else "no usable time")
+            if (at := seconds(stored)) is None or not (is_change or is_detailed):
+                self.replay.notes.skip(NO_CHANGE if at else "no usable time")
                 continue
-            new = State(row.state, name, attributes_in(row.attributes)) if is_detailed else State(row.state, name)
-            run = max(bisect_right(starts, row.at + RESTART_TAKES) - 1, 0)
-            is_starting = run != last_run and row.at < starts[run] + STARTS_IN
-            if old and not row.follows and (is_linked or is_starting):
-                afresh_at = row.at
-            if is_tracker and old is None and not is_starting:
-                old = State("purged")
-            yield Step(name, None if row.at <= afresh_at + RESTART_TAKES else old, new, row.at)
-            old, last_run, is_linked = new, run, is_linked or row.follows
+            run = bisect_right(starts, at + RESTART_TAKES, 1) - 1
+            is_starting = run != last_run and at < starts[run] + STARTS_IN
+            if last_run is None:
+                yield at, state, is_starting or not name.startswith(_TRACKERS), attributes
+            else:
+                afresh_at = at if not follows and (is_linked or is_starting) else afresh_at
+                yield at, state, at <= afresh_at + RESTART_TAKES, attributes
+            last_run, is_linked = run, is_linked or follows
 
 
 def _their_tracker(placed: list[State], notes: Notes) -> str | None:

@@ -40,7 +40,7 @@ def records(member: Member, notes: Notes, array: Array) -> Iterator[list[Any]]:
 
 def arrays(member: Member, notes: Notes, wanted: Mapping[str, Array]) -> Iterator[tuple[str, list[Any]]]:
     """Runs of the objects in the arrays under these keys, each with its key."""
-    with text_of(member) as file:
+    with text_of(member, has_lines=False) as file:
         try:
             yield from _Reader(member.name, file, notes, wanted).runs()
         except RecursionError:

@@ -3,9 +3,10 @@
 import math
 import re
 from collections.abc import Iterable
-from datetime import datetime, timedelta
+from datetime import timedelta
 from functools import lru_cache
 
+from hearthwatch.formats.columns.dates import SPREADSHEET_START
 from hearthwatch.formats.spreadsheets.sheet_headings import STONES_AND_POUNDS, minute_in
 from hearthwatch.model.languages.english import folded
 from hearthwatch.model.meanings.values import number_in
@@ -31,7 +32,6 @@ _MISSED = re.compile(
 _CROSSES = ("x", "\u00d7")
 _PAIR = re.compile(r"(\d+(?:[.,]\d)?)\s*(?:[x\u00d7\\|:]|sur|zu|por|sobre|op|\s|/)\s*(\d+(?:[.,]\d)?)(.*)")
 _CLOCK = re.compile(r"(\d\d?)(?:[:.,hu](\d\d?)?(?::(\d\d))?)?\s*(?:([ap])\.?m\.?|uhr|uur|u|h|hrs?)?")
-_SPREADSHEET_START = datetime(1899, 12, 30)
 
 
 def is_blank(cell: str) -> bool:
@@ -41,7 +41,7 @@ def is_blank(cell: str) -> bool:
 def date_in(cell: str) -> str:
     """As it is written, unless it is a spreadsheet's count of days."""
     if re.fullmatch(r"\d{5}([.,]\d+)?", cell):
-        cell = str(_SPREADSHEET_START + timedelta(seconds=round((number_in(cell) or 0) * 86_400)))
+        cell = str(SPREADSHEET_START + timedelta(seconds=round((number_in(cell) or 0) * 86_400)))
     return re.sub(r"[ T]00:00(:00(\.0+)?)?$", "", cell)
 
 

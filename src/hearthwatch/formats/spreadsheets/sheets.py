@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import polars as pl
 
+from hearthwatch.formats.files.member import HEAD_BYTES
 from hearthwatch.formats.reasons import Reason
 from hearthwatch.formats.spreadsheets import sheet_cells as cells
 from hearthwatch.formats.spreadsheets.sheet_headings import MEASURES, STONES_AND_POUNDS, Column, Role
@@ -59,7 +60,7 @@ def _read(name: str, data: bytes) -> Table:
     layout = layout_of(data)
     assert layout is not None
     _require_few(name, data, len(layout.columns))
-    lines = [line[: text.HEAD_BYTES].decode("utf-8-sig", "replace") for line in data.splitlines()]
+    lines = [line[:HEAD_BYTES].decode("utf-8-sig", "replace") for line in data.splitlines()]
     layouts = list(layouts_from(layout, lines))
     _require_few(name, data, width := max(len(one.columns) for one in layouts))
     table = text.read_cells(name, data, layout.separator, layout.line, width, {str(n): n for n in range(width)})

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from hearthwatch.formats.columns.dates import SPREADSHEET_START
 from hearthwatch.formats.columns.values import numbers
 from hearthwatch.formats.table import Format, Table, heading_key, match_columns
 from hearthwatch.formats.tabular import text
@@ -154,7 +155,7 @@ def _place_hours(table: Table) -> None:
         hour -= 1
     clock = pl.when(hour == hour.round()).then(pl.format("{}:00", hour.cast(pl.Int64, strict=False)))
     serial = pl.col("date").str.strip_chars().str.extract(r"^(\d{5})(\.0+)?$").cast(pl.Int32)  # a spreadsheet's date
-    table.put(date=pl.coalesce((pl.date(1899, 12, 30) + pl.duration(days=serial)).cast(pl.String), "date"))
+    table.put(date=pl.coalesce((pl.lit(SPREADSHEET_START.date()) + pl.duration(days=serial)).cast(pl.String), "date"))
     table.rows = table.rows.with_columns(time=clock.otherwise("hour")).drop("hour")
 
 

@@ -1,10 +1,10 @@
 """Clinical scores: a row for each. They are no readings, and are kept apart."""
 
-from datetime import date, timedelta
+from datetime import timedelta
 
 import polars as pl
 
-from hearthwatch.formats.columns.dates import parse_dates
+from hearthwatch.formats.columns.dates import EPOCH, SPREADSHEET_START, parse_dates
 from hearthwatch.formats.columns.values import numbers
 from hearthwatch.formats.reasons import Reason
 from hearthwatch.formats.table import Format, Table, heading_key, map_distinct, match_columns
@@ -14,8 +14,6 @@ from hearthwatch.model.dates import DateOrder
 
 _TEST_HEADINGS, _SCORE_HEADINGS = ("test", "assessment", "instrument", "scale"), ("score", "result", "total", "value")
 _TIME_OF_DAY = r"[\st_,]+\d\d?:\d\d.*$"
-_SPREADSHEET_START = date(1899, 12, 30)
-_EPOCH = date(1970, 1, 1)
 
 
 def _layout(data: bytes) -> tuple[int, str, int, dict[str, int]] | None:
@@ -71,8 +69,8 @@ def take_scores(table: Table, order: DateOrder | None) -> list[tuple[str, Score]
         elif problem := problem_of(tests[name], value):
             bad.append((line, problem, "Correct it, or leave the cell empty"))
         else:
-            on = _SPREADSHEET_START + timedelta(int(counted)) if day is None else _EPOCH + timedelta(day)
-            found.append((person, Score(on, tests[name], value)))
+            on = SPREADSHEET_START + timedelta(int(counted)) if day is None else EPOCH + timedelta(day)
+            found.append((person, Score(on.date(), tests[name], value)))
     if bad and not found and table.rows.is_empty():
         raise table.error(f"{bad[0][1]}. {bad[0][2]}.", bad[0][0])
     if bad:

@@ -6,16 +6,18 @@ import io
 import re
 from collections.abc import Mapping
 from itertools import islice
+from pathlib import Path
 
 import polars as pl
 
+from hearthwatch.formats.files.member import HEAD_BYTES
 from hearthwatch.formats.table import NAMES, Table
 from hearthwatch.model.errors import InputError, UnknownFormatError
 
 SEPARATORS = ",;\t|"
-HEAD_BYTES = 2**16
 _HEAD_LINES = 50
 _LINES_IN_A_ROW = 20
+_HAS_SURPLUS = pl.col("surplus").str.contains(r"\S")
 _UTF_16 = re.compile(rb"(?:[\t -~]\0){8}|(?:\0[\t -~]){8}")
 _BAD_BYTE = re.compile("[\udc80-\udcff]+")
 _LETTERS = re.compile("[\udc85\udc91-\udc97\udca0-\udcfd]+")  # and punctuation, in Windows' code pages
@@ -63,41 +65,46 @@ def read_cells(name: str, data: bytes, separator: str, skip: int, width: int, co
     """The cells at the positions in ``columns``, as text, from the lines after the first ``skip``."""
     if b"\n" not in data[:HEAD_BYTES]:
         data = data.replace(b"\r", b"\n")
-    # One cell more than expected shows up rows that a stray separator has shifted.
-    wanted = {**columns, "surplus": width}
-    rows = _with_polars(data, separator, skip, wanted)
-    table = _line_by_line(name, data, separator, skip, wanted) if rows is None else Table(name, rows)
-    rows = table.rows
-    if rows["surplus"].null_count() < len(rows):
-        table.skip(pl.col("surplus").str.strip_chars() != "", "more cells than there are columns")
-    table.rows = table.rows.drop("surplus")
-    return table
+    rows = collected(scan_cells(data, separator, skip, width, columns))
+    if rows is None or (b'"' in data and len(rows) + skip != data.count(b"\n") + (not data.endswith(b"\n"))):
+        return without_shifted(_line_by_line(name, data, separator, skip, {**columns, "surplus": width}))
+    return without_shifted(Table(name, rows))
 
 
-def _with_polars(data: bytes, separator: str, skip: int, columns: Mapping[str, int]) -> pl.DataFrame | None:
-    """None unless every line is one well-formed row."""
-    schema = {str(position): pl.String for position in range(max(columns.values()) + 1)}
+def scan_cells(source: bytes | Path, separator: str, skip: int, width: int, columns: Mapping[str, int]) -> pl.LazyFrame:
+    """With ``surplus``, for `without_shifted`. Each ``line`` is right if no row takes several."""
+    cells = pl.scan_csv(
+        source,
+        glob=False,
+        has_header=False,
+        separator=separator,
+        skip_lines=skip,
+        schema={str(position): pl.String for position in range(max(width, *columns.values()) + 1)},
+        missing_columns="insert",
+        extra_columns="ignore",
+        truncate_ragged_lines=True,
+    )
+    return (
+        cells.select(pl.col(str(position)).alias(column) for column, position in {**columns, "surplus": width}.items())
+        .cast({column: pl.Categorical for column in NAMES if column in columns})  # saves memory, and so time
+        .with_columns(_HAS_SURPLUS)
+        .with_row_index("line", skip + 1)
+    )
+
+
+def collected(cells: pl.LazyFrame) -> pl.DataFrame | None:
+    """None unless every row is well-formed UTF-8."""
     try:
-        rows = (
-            pl.scan_csv(
-                data,
-                has_header=False,
-                separator=separator,
-                skip_lines=skip,
-                schema=schema,
-                missing_columns="insert",
-                extra_columns="ignore",
-                truncate_ragged_lines=True,
-            )
-            .select(pl.col(str(position)).alias(column) for column, position in columns.items())
-            .cast({column: pl.Categorical for column in NAMES if column in columns})  # saves memory, and so time
-            .collect(engine="streaming")
-        )
+        return cells.collect(engine="streaming")
     except pl.exceptions.PolarsError:
         return None
-    if b'"' in data and len(rows) + skip != data.count(b"\n") + (not data.endswith(b"\n")):
-        return None
-    return rows.with_row_index("line", skip + 1)
+
+
+def without_shifted(table: Table) -> Table:
+    """One cell more than expected shows up rows that a stray separator has shifted."""
+    table.skip(table.rows["surplus"], "more cells than there are columns")
+    table.rows = table.rows.drop("surplus")
+    return table
 
 
 def _line_by_line(name: str, data: bytes, separator: str, skip: int, columns: Mapping[str, int]) -> Table:
@@ -117,7 +124,7 @@ def _line_by_line(name: str, data: bytes, separator: str, skip: int, columns: Ma
     table = Table(name, pl.DataFrame(rows, schema, orient="row"))
     for problem in table.rows["problem"].drop_nulls().unique(maintain_order=True):
         table.skip(pl.col("problem") == problem, problem)
-    table.rows = table.rows.drop("problem")
+    table.rows = table.rows.drop("problem").with_columns(_HAS_SURPLUS)
     return table
 
 

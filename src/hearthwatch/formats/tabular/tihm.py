@@ -1,7 +1,9 @@
 """Activity.csv (activations, with no OFF) and Physiology.csv of TIHM (Palermo et al., Scientific Data 2023)."""
 
-from hearthwatch.formats.table import Format, heading_key
-from hearthwatch.formats.tabular.delimited import find_header, read_csv
+from dataclasses import replace
+
+from hearthwatch.formats.table import heading_key
+from hearthwatch.formats.tabular.delimited import CSV, find_header
 
 _ACTIVITY, _PHYSIOLOGY = {"patientid", "locationname", "date"}, {"patientid", "devicetype", "date", "value"}
 
@@ -12,4 +14,4 @@ def _recognises(data: bytes) -> bool:
 
 
 # Their headings are among those that our own table answers to.
-TIHM = Format("TIHM", _recognises, read_csv)
+TIHM = replace(CSV, name="TIHM", recognises=_recognises)

@@ -84,7 +84,8 @@ def _trace(lines: Sequence[Floats], origin: Origin, name: str) -> Figure:
     ys: list[float | None] = []
     for line in lines:
         east, north = _metres(line, origin)
-        xs, ys = [*xs, *east.round().tolist(), None], [*ys, *north.round().tolist(), None]
+        xs += [*east.round().tolist(), None]
+        ys += [*north.round().tolist(), None]
     return {"type": "scatter", "mode": "lines", "x": xs[:-1], "y": ys[:-1], "name": name, "hoverinfo": "skip"}
 
 
