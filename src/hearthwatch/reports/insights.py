@@ -14,8 +14,8 @@ from hearthwatch.model.clock import DAY
 from hearthwatch.model.errors import fault_of
 from hearthwatch.reports.cells import Excerpt, excerpt
 from hearthwatch.reports.figures.insight import chart
-from hearthwatch.reports.figures.style import Figure
-from hearthwatch.reports.page import Page, Picture
+from hearthwatch.reports.figures.style import Figure, Picture
+from hearthwatch.reports.page import Page
 
 MOST_PEOPLE, MOST_DAYS, MOST_ROWS = 30, 730, 40
 

@@ -2,7 +2,7 @@
 
 from datetime import datetime, timedelta
 from itertools import groupby
-from typing import Any, NamedTuple
+from typing import Any
 
 from hearthwatch.model.timeline import FAULTS
 from hearthwatch.reports import words
@@ -11,18 +11,10 @@ from hearthwatch.reports.figures.coverage import coverage
 from hearthwatch.reports.figures.evidence import MOST_MEASURES, evidence
 from hearthwatch.reports.figures.measure import measure
 from hearthwatch.reports.figures.rhythm import rhythm
-from hearthwatch.reports.figures.style import Figure
-from hearthwatch.reports.person import Person, date_of
+from hearthwatch.reports.figures.style import Figure, Picture
+from hearthwatch.reports.person import Person, day_at
 from hearthwatch.reports.series import series
 from hearthwatch.timeline.extras import DESCRIBED
-
-
-class Picture(NamedTuple):
-    """A place on the page, which the script fills with the person's figure of this number."""
-
-    caption: str
-    number: int
-    height: int
 
 
 class Page:
@@ -53,7 +45,7 @@ class Page:
         self.gaps = _gaps(person)
         self.length = person.length
         self.runs = _runs(person)
-        self.marks = [((date_of(e.raised_at) - person.first).days, e.level) for e in self.standing.episodes]
+        self.marks = [((day_at(e.raised_at) - person.first).days, e.level) for e in self.standing.episodes]
 
     def place(self, caption: str, figure: Figure) -> Picture:
         self.figures.append(figure)

@@ -11,7 +11,8 @@ from hearthwatch.model.clock import DAY_STARTS, day_clock
 from hearthwatch.reports.standing import Standing
 
 
-def date_of(when: datetime) -> date:
+def day_at(when: datetime) -> date:
+    """The small hours are of the day before."""
     return day_clock(when).date()
 
 
@@ -28,11 +29,11 @@ class Person:
 
     @property
     def first(self) -> date:
-        return date_of(self.standing.first_at)
+        return day_at(self.standing.first_at)
 
     @property
     def last(self) -> date:
-        return date_of(self.standing.last_at)
+        return day_at(self.standing.last_at)
 
     @property
     def length(self) -> int:
@@ -53,7 +54,7 @@ def people(analysis: Analysis, standings: Sequence[Standing]) -> Iterator[Person
     for standing in standings:
         sensors, days, bands, spans, activations = (share.get((standing.person,), none) for share, none in shares)
         activations = activations.with_columns(
-            day=(clock.dt.date() - date_of(standing.first_at)).dt.total_days(),
+            day=(clock.dt.date() - day_at(standing.first_at)).dt.total_days(),
             minute=clock.dt.hour().cast(pl.Int32) * 60 + clock.dt.minute(),
         )
         spans = spans.with_columns(pl.col("end").fill_null(standing.last_at))

@@ -11,9 +11,8 @@ from hearthwatch.reports.clinician import figures as draw
 from hearthwatch.reports.clinician import phrases
 from hearthwatch.reports.clinician.dossier import Dossier
 from hearthwatch.reports.figures import clinical
-from hearthwatch.reports.figures.style import Figure
+from hearthwatch.reports.figures.style import Figure, Picture
 from hearthwatch.reports.frame import fill_in
-from hearthwatch.reports.page import Picture
 
 MOST_ALERTS = 60
 _PLAIN_UNITS = ("count", "clock", "minutes", "percent", "index", "ratio", "times")

@@ -17,7 +17,7 @@ from hearthwatch.reports.figures.style import (
     edge,
     shading,
 )
-from hearthwatch.reports.person import Person, date_of
+from hearthwatch.reports.person import Person, day_at
 from hearthwatch.timeline.extras import DESCRIBED
 
 MOST_MEASURES = 2
@@ -25,8 +25,8 @@ MOST_MEASURES = 2
 
 def evidence(person: Person, episode: Episode, series: Mapping[str, Sequence[Point]]) -> list[tuple[str, Figure]]:
     """Captions and figures."""
-    first = max(person.first, date_of(episode.since) - timedelta(28))
-    last = min(person.last, date_of(episode.raised_at) + timedelta(21))
+    first = max(person.first, day_at(episode.since) - timedelta(28))
+    last = min(person.last, day_at(episode.raised_at) + timedelta(21))
     shown = [name for name in episode.measures if name in series][:MOST_MEASURES]
     if shown:
         return [
@@ -50,7 +50,7 @@ def evidence(person: Person, episode: Episode, series: Mapping[str, Sequence[Poi
 def _counts(person: Person, heard: pl.DataFrame, episode: Episode, first: date, last: date) -> Figure:
     counts = dict(heard.group_by("day").len().iter_rows())
     days = range((first - person.first).days, (last - person.first).days + 1)
-    until = date_of(episode.closed_at) if episode.closed_at else last
+    until = day_at(episode.closed_at) if episode.closed_at else last
     bars = {
         "type": "bar",
         "x0": str(first),
@@ -59,7 +59,7 @@ def _counts(person: Person, heard: pl.DataFrame, episode: Episode, first: date, 
         "marker": {"color": COLOURS["some"]},
         "hovertemplate": "%{x}<br>%{y}<extra></extra>",
     }
-    shapes = [shading(edge(date_of(episode.since), -1), edge(until, 1), COLOURS[episode.level])]
+    shapes = [shading(edge(day_at(episode.since), -1), edge(until, 1), COLOURS[episode.level])]
     # A day without a bar must not pass for a day without life.
     shapes += [shading(edge(day, -1), edge(day, 1), COLOURS["muted"]) for day in person.dates_of("outage")]
     return {

@@ -8,7 +8,7 @@ import numpy as np
 from hearthwatch.model.clock import DAY_STARTS, day_clock
 from hearthwatch.reports import words
 from hearthwatch.reports.figures.style import COLOURS, HATCHED, LIFE_SCALE, MILLISECONDS_A_DAY, Figure, date_axis, label
-from hearthwatch.reports.person import Person, date_of
+from hearthwatch.reports.person import Person, day_at
 
 _HOUR = timedelta(hours=1)
 _OVERLAYS: dict[str, tuple[str, Figure]] = {
@@ -102,7 +102,7 @@ def _alerts(person: Person) -> Figure:
     return {
         "type": "scatter",
         "mode": "markers",
-        "x": [str(date_of(episode.raised_at)) for episode in episodes],
+        "x": [str(day_at(episode.raised_at)) for episode in episodes],
         "y": [round(DAY_STARTS + clock.hour + clock.minute / 60, 2) for clock in clocks],
         "text": [f"{words.moment(e.raised_at)}<br>{e.level}: {label(e.topics, 60)}" for e in episodes],
         "hoverinfo": "text",

@@ -35,7 +35,8 @@ def signs(
         "hovertemplate": "%{x|%a %H:%M}<extra></extra>",
     }
     layout = {
-        "height": 52 + 18 * len(names),
+        "height": 64 + 18 * len(names),
+        "margin": {"b": 38},  # for two lines
         "xaxis": {"type": "date", "range": [*map(wall, period)], "tickformat": "%H:%M\n%a %-d %b"},
         "yaxis": rows_axis(names),
         "shapes": _trouble(since, at, level),

@@ -1,9 +1,10 @@
 """What all figures share: colours, axes, and safe labels."""
 
 import html
+import re
 from collections.abc import Sequence
 from datetime import date, datetime, time, timedelta
-from typing import Any
+from typing import Any, NamedTuple
 
 Figure = dict[str, Any]
 
@@ -55,8 +56,22 @@ TEMPLATE = {
 }
 
 
+class Picture(NamedTuple):
+    """A place on the page, which the script fills with the figure of this number."""
+
+    caption: str
+    number: int
+    height: int
+
+
 def label(text: str, longest: int = 22) -> str:
-    """Plotly reads tags and links in its labels, so users' text must be escaped."""
+    """Plotly reads tags and links in its labels, so users' text must be escaped.
+
+    >>> label("binary_sensor.kitchen_motion"), label("light.hall"), label("<b>")
+    ('kitchen_motion', 'light.hall', '&lt;b&gt;')
+    """
+    if len(text) > longest:
+        text = re.sub(r"^[a-z_]+\.(?=\w+$)", "", text)  # the domain of one of Home Assistant's entities says least
     if len(text) > longest:
         text = f"{text[: longest // 2 - 1]}…{text[-(longest // 2) :]}"  # names often differ only at one end
     return html.escape(text, quote=False)
