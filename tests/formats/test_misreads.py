@@ -173,3 +173,19 @@ def test_another_program_s_database_does_not_hide_the_tables_beside_it(tmp_path)
     with closing(sqlite3.connect(folder / "recipes.db")) as connection:
         connection.execute("CREATE TABLE recipes (name)")
     assert told(read([tmp_path], UTC), "value") == [60]
+
+
+@pytest.mark.parametrize(
+    ("titles", "later", "is_one"),
+    [(("Ada", "Bob"), 0, False), (("Mornings", "Evenings"), 0, True), (("First half", "Second half"), 2, True)],
+)
+def test_a_sheet_for_each_person_is_not_read_as_one_life(load, titles, later, is_one):
+    sheets = {
+        title: [["Date", "Weight (kg)"], *([f"2025-05-{20 + n + start}", weight] for n in range(3))]
+        for title, weight, start in zip(titles, (55, 92), (0, later), strict=True)
+    }
+    if is_one:
+        assert len(load(workbook(**sheets)).readings) == 6
+    else:
+        with pytest.raises(InputError, match=r"'Ada' and 'Bob'.*two people's"):
+            load(workbook(**sheets))

@@ -13,6 +13,7 @@ from hearthwatch.model.words.vital_names import any_of
 
 REMEDY = "Give each person a file of their own, or add a 'Person' column"
 _LEAST_NUMBERED = 10  # rows
+_TIME_OF_DAY = re.compile(r"[\sT]+\d\d?:.*")
 _KIN = any_of(
     "m[uoa]m|m[uoa]mm?[ay]|mother|dad|daddy|father|gran|granny|grand?(?:ma|pa|dad|mother|father)|nana?|wife|husband|mrs?",
     "mutter|mutti|vater|papa|maman|mamie|papi|oma|opa|madre|padre|abuel[oa]|mae|pai|moeder|vader",
@@ -34,6 +35,27 @@ def require_one_person(table: Table, titles: Iterable[str]) -> None:
     named = {found[found.lastindex or 0].strip() for one in plain if (found := _NAMED.match(one) or _kin_first(one))}
     if len(named) > 1:
         raise table.error(f"its titles name several people. {REMEDY}.")
+
+
+def require_one_life(table: Table, sheets: Sequence[tuple[str, Table]]) -> None:
+    """Of a workbook's hand-kept sheets, with their titles. Those for months or for measures share few entries."""
+    entries = {
+        title: {
+            (_TIME_OF_DAY.sub("", time), sensor): value
+            for time, sensor, value in own.rows["time", "sensor", "value"].rows()
+        }
+        for title, own in sheets
+        if _owner(Column(title, Role.UNUSED))  # and not "Mornings", or "Left arm"
+    }
+    for (title, one), (other_title, other) in combinations(entries.items(), 2):
+        shared = one.keys() & other.keys()
+        if 2 * len(shared) > min(len(one), len(other)) and 2 * sum(one[key] != other[key] for key in shared) > len(
+            shared
+        ):
+            raise table.error(
+                f"the sheets {title!r} and {other_title!r} have different values for the same measures and dates, so "
+                f"they may be two people's. {REMEDY}."
+            )
 
 
 def _kin_first(title: str) -> re.Match[str] | None:

@@ -12,7 +12,7 @@ import polars as pl
 
 from hearthwatch.formats.reasons import Reason
 from hearthwatch.formats.spreadsheets.sheet_layout import MAX_COLUMNS
-from hearthwatch.formats.spreadsheets.sheet_people import require_one_person
+from hearthwatch.formats.spreadsheets.sheet_people import require_one_life, require_one_person
 from hearthwatch.formats.spreadsheets.sheets import SHEET
 from hearthwatch.formats.table import Format, Table
 from hearthwatch.formats.tabular.delimited import CSV
@@ -34,7 +34,7 @@ _REMEDY = "Save it as .xlsx or as 'CSV UTF-8'"
 def _read(name: str, data: bytes) -> Table:
     if data.startswith(_OLD_OR_LOCKED):
         raise UnknownFormatError(f"{name}: an old Office file, or one with a password. {_REMEDY}, without a password.")
-    tables, unused, refusal = [], {}, None
+    tables, hand_kept, unused, refusal = [], [], {}, None
     for title, content in _sheets(name, data):
         known = next((one for one in _IN_A_SHEET if one.recognises(content)), CSV)
         try:
@@ -47,6 +47,8 @@ def _read(name: str, data: bytes) -> Table:
             table.rows = table.rows.rename({"date": "time"})
         table.put(file=pl.lit(f"sheet {title!r}"))
         tables.append((title, table))
+        if known is SHEET:
+            hand_kept.append((title, table))
     if not tables:
         raise refusal or UnknownFormatError(f"{name}: the workbook is empty.")
     rows = pl.concat((table.rows.cast({pl.Categorical: pl.String}) for _, table in tables), how="diagonal_relaxed")
@@ -54,6 +56,7 @@ def _read(name: str, data: bytes) -> Table:
     guessed = list(dict.fromkeys(sentence for _, table in tables for sentence in table.guessed))
     if len(tables) > 1 and not ("person" in rows.columns and rows["person"].count()):
         require_one_person(Table(name, rows), (title for title, _ in tables))
+        require_one_life(Table(name, rows), hand_kept)
         guessed.append(f"Its {len(tables)} sheets were all taken as one person's.")
     return Table(name, rows, "row", skipped | unused, guessed)
 
