@@ -119,9 +119,9 @@ def test_sleep_from_two_devices_is_joined_and_a_late_rising_stays_with_its_night
 
 
 def test_a_dense_pulse_is_thinned_and_still_raises_its_alarm(export):
-    pulses = [record("HeartRate", at(0, 9) + 10 * n, 140 if n >= 360 else 70, PULSE) for n in range(720)]
+    pulses = [record("HeartRate", at(0, 9) + 10 * n, 160 if n >= 360 else 70, PULSE) for n in range(720)]
     found = analyse(export(apple(*pulses)), ZONE.key)
-    assert (found.files[0].rows, found.days["pulse"][0]) == (24, 105)
+    assert (found.files[0].rows, found.days["pulse"][0]) == (24, 115)
     assert "mean for each 5 minutes" in found.files[0].guessed[0]
     assert [(level, time.timestamp()) for level, time in found.alerts.select("level", "raised_at").rows()] == [
         ("urgent", at(0, 10.5))
