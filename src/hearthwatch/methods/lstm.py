@@ -4,6 +4,8 @@ As in Williams, Ware and Müller (2018): cells like TensorFlow's `BasicLSTMCell`
 say how many cells are stacked; here there are two. The last step's output feeds a softmax.
 """
 
+from collections.abc import Callable
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
@@ -30,17 +32,34 @@ def initial(features: int, classes: int, rng: np.random.Generator) -> Weights:
     return weights
 
 
-def logits(weights: Weights, sequences: Any, xp: Any = np) -> Any:
-    """From (sequences, steps, features) to (sequences, classes). `xp` is NumPy or `jax.numpy`."""
-    steps = [sequences[:, step] for step in range(sequences.shape[1])]
+def _scan(step: Callable[[Any, Any], Any], state: Any, inputs: Any) -> tuple[Any, Any]:
+    """What `jax.lax.scan` does, for NumPy."""
+    outputs = []
+    for given in inputs:
+        state, output = step(state, given)
+        outputs.append(output)
+    return state, np.stack(outputs)
+
+
+def logits(weights: Weights, sequences: Any, xp: Any = np, scan: Any = _scan) -> Any:
+    """From (sequences, steps, features) to (sequences, classes).
+
+    For training, `xp` is `jax.numpy` and `scan` is JAX's, which compiles one step and not each of them.
+    """
+    steps = sequences.swapaxes(0, 1)
     for matrix in weights[:-1]:
-        output = memory = xp.zeros((len(sequences), matrix.shape[1] // 4))
-        for step, given in enumerate(steps):
-            gates = xp.concatenate([given, output], axis=1) @ matrix[:-1] + matrix[-1]
-            admit, new, forget, show = xp.split(gates, 4, axis=1)
-            memory = memory * _sigmoid(forget + _FORGET_BIAS, xp) + _sigmoid(admit, xp) * xp.tanh(new)
-            steps[step] = output = xp.tanh(memory) * _sigmoid(show, xp)
+        blank = xp.zeros((len(sequences), matrix.shape[1] // 4))
+        _, steps = scan(partial(_cell, matrix, xp), (blank, blank), steps)
     return steps[-1] @ weights[-1][:-1] + weights[-1][-1]
+
+
+def _cell(matrix: Any, xp: Any, state: tuple[Any, Any], given: Any) -> tuple[tuple[Any, Any], Any]:
+    output, memory = state
+    gates = xp.concatenate([given, output], axis=1) @ matrix[:-1] + matrix[-1]
+    admit, new, forget, show = xp.split(gates, 4, axis=1)
+    memory = memory * _sigmoid(forget + _FORGET_BIAS, xp) + _sigmoid(admit, xp) * xp.tanh(new)
+    output = xp.tanh(memory) * _sigmoid(show, xp)
+    return (output, memory), output
 
 
 def chances(weights: Weights, sequences: Floats) -> Floats:

@@ -27,7 +27,8 @@ def fit(sequences: Floats, labels: Ints, classes: int, updates: int, seed: int =
 
 
 def _loss(weights: Any, sequences: Any, labels: Any) -> Any:
-    return optax.softmax_cross_entropy_with_integer_labels(lstm.logits(weights, sequences, jnp), labels).mean()
+    logits = lstm.logits(weights, sequences, jnp, jax.lax.scan)
+    return optax.softmax_cross_entropy_with_integer_labels(logits, labels).mean()
 
 
 @jax.jit

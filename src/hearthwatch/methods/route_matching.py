@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hearthwatch.methods import lines
+from hearthwatch.methods.compiled import compiled
 from hearthwatch.methods.masters import samples
 from hearthwatch.methods.stretches import stretches
 from hearthwatch.model.arrays import Floats, Ints
@@ -63,7 +64,7 @@ class RouteMatcher:
         self._points = np.concatenate([each.points for each in every])
         self._tolerance = np.repeat([each.tolerance_m for each in every], [len(each.points) for each in every])
         counts = [sum(len(each.points) for each in trip) for trip in sampled]
-        self._owner, self._firsts = np.arange(len(trips)).repeat(counts), np.cumsum([0, *counts[:-1]])
+        self._firsts = np.cumsum([0, *counts[:-1]])
         self._lasts = self._firsts + counts - 1
         self._places = lines.in_space(places)
         self._origins, self._destinations = classes_of(trips, places).T
@@ -74,15 +75,14 @@ class RouteMatcher:
     def chances(self, so_far: Floats) -> Floats:
         """For each place, and last for somewhere else."""
         points = outline(so_far, POINTS)
-        apart = np.array([lines.norm(self._points - point) for point in points]) / self._tolerance
-        least = np.minimum.reduceat(apart, self._firsts, axis=1)
-        rows = np.where(apart == least[:, self._owner], np.arange(len(self._owner)), 0)
-        onward = np.sign(np.diff(np.maximum.reduceat(rows, self._firsts, axis=1), axis=0))  # along each earlier trip
+        least, rows = _closest(points, self._points, self._tolerance, self._firsts, self._lasts)
+        onward = np.sign(np.diff(rows, axis=0))  # along each earlier trip
         stress = np.arange(1, POINTS) / np.arange(POINTS).sum()  # the latest part says most
 
         def votes_for(ends: Ints, direction: int, starts: Ints, weights: Floats) -> Floats:
             followed = stress @ ((1 + direction * onward) / 2 / (1 + least[1:] ** 2))
-            likeness = FOLLOWED * followed + SAME_START / (1 + (apart[0, starts] / 3) ** 2)
+            from_start = lines.norm(self._points[starts] - points[0]) / self._tolerance[starts]
+            likeness = FOLLOWED * followed + SAME_START / (1 + (from_start / 3) ** 2)
             return np.bincount(ends, weights * np.exp(likeness), len(self._places) + 1).astype(float)
 
         same_hour = np.exp(SAME_HOUR * np.cos((self._began - so_far[0, FIX_TIME]) * 2 * np.pi / DAY))
@@ -92,3 +92,19 @@ class RouteMatcher:
         heading = np.append(nearer / max(float(lines.norm(points[-1] - points[0])), 1.0), _HEADING_ELSEWHERE)
         votes *= np.exp(HEADING * heading)
         return votes / float(votes.sum())
+
+
+@compiled
+def _closest(points: Floats, earlier: Floats, tolerance: Floats, firsts: Ints, lasts: Ints) -> tuple[Floats, Ints]:
+    """For each point and earlier trip, how many tolerances away the trip passes, and its last row that is so near."""
+    least, rows = np.empty((len(points), len(firsts))), np.zeros((len(points), len(firsts)), np.int64)
+    for trip in range(len(firsts)):
+        for n in range(len(points)):
+            best = np.inf
+            for row in range(firsts[trip], lasts[trip] + 1):
+                x, y, z = earlier[row, 0] - points[n, 0], earlier[row, 1] - points[n, 1], earlier[row, 2] - points[n, 2]
+                squared = (x * x + y * y + z * z) / tolerance[row] ** 2
+                if squared <= best:
+                    best, rows[n, trip] = squared, row
+            least[n, trip] = np.sqrt(best)
+    return least, rows

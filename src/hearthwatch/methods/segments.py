@@ -6,6 +6,7 @@ to date, so it changes as that grows. This one is fixed on the Earth, with a sid
 
 import numpy as np
 
+from hearthwatch.methods.compiled import compiled
 from hearthwatch.methods.geo import EARTH_M
 from hearthwatch.model.arrays import Flags, Floats, Ints
 
@@ -42,19 +43,27 @@ def convex_hull(points: Floats) -> Floats:
 
     SciPy has one, but the service's own process runs this and must stay small.
     """
-    ordered = sorted(set(map(tuple, points.tolist())))
-    corners: list[tuple[float, ...]] = []
-    for side in (ordered, ordered[::-1]):
-        half: list[tuple[float, ...]] = []
-        for x, y in side:
-            while len(half) > 1:
-                (ax, ay), (bx, by) = half[-2:]
-                if (bx - ax) * (y - ay) > (by - ay) * (x - ax):
-                    break
-                half.pop()
-            half.append((x, y))
-        corners += half[:-1]
-    return np.array(corners or ordered).reshape(-1, 2)
+    ordered = np.unique(points[:, 0] + 1j * points[:, 1])  # complex numbers sort by their first part, then their second
+    ordered = ordered.view(np.float64).reshape(-1, 2)
+    if len(ordered) < 2:
+        return ordered
+    return np.concatenate([_left_turns(side)[:-1] for side in (ordered, ordered[::-1].copy())])
+
+
+@compiled
+def _left_turns(ordered: Floats) -> Floats:
+    """One side of the hull, from the first point to the last."""
+    half, count = np.empty_like(ordered), 0
+    for row in range(len(ordered)):
+        x, y = ordered[row, 0], ordered[row, 1]
+        while count > 1:
+            ax, ay = half[count - 2, 0], half[count - 2, 1]
+            if (half[count - 1, 0] - ax) * (y - ay) > (half[count - 1, 1] - ay) * (x - ax):
+                break
+            count -= 1
+        half[count, 0], half[count, 1] = x, y
+        count += 1
+    return half[:count]
 
 
 def inside(points: Floats, hull: Floats) -> Flags:
