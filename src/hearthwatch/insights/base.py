@@ -1,9 +1,10 @@
 """What every insight is given, and what it gives back."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime
-from typing import Literal
+from functools import wraps
+from typing import Any, Literal, TypeVar, cast
 
 from hearthwatch.model.alert import Alert, Finding
 from hearthwatch.model.arrays import Floats
@@ -14,6 +15,7 @@ from hearthwatch.model.timeline import Day
 from hearthwatch.timeline.home import Home
 
 Cell = str | int | float | bool | date | datetime | None  # never NaN; a datetime is in the person's zone
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -33,10 +35,23 @@ class Life:
     labels: Labels | None = None
     learnt: Mapping[str, bytes] = field(default_factory=dict)  # the models that were trained for them, by name
     clinical: ClinicalRecord = field(default_factory=ClinicalRecord)
+    _worked_out: dict[str, Any] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     def local(self, time: float) -> datetime:
         """In the person's zone, to the second."""
         return datetime.fromtimestamp(round(time), self.context.zone)
+
+
+def once_a_life(work: Callable[[Life], Result]) -> Callable[[Life], Result]:
+    """For what several insights share. The result is kept with the life, so nobody may change it."""
+
+    @wraps(work)
+    def remembered(life: Life) -> Result:
+        if work.__name__ not in life._worked_out:
+            life._worked_out[work.__name__] = work(life)
+        return cast(Result, life._worked_out[work.__name__])
+
+    return remembered
 
 
 @dataclass(frozen=True)

@@ -46,15 +46,15 @@ class Forecast(NamedTuple):
     chances: list[tuple[UsualPlace | None, float]]  # likeliest first; None is somewhere else. Empty off known ground.
 
 
-def forecast(life: Life, method: str = "best", travels: Travels | None = None) -> Forecast:
+def forecast(life: Life, method: str = "best") -> Forecast:
     """As in the paper, a destination is foretold only while they are on known ground."""
-    travels = travels or travels_of(life)
+    travels = travels_of(life)
     trip = _under_way(travels, life.end)
     earlier = [one for one in learnable(travels, life) if one.start < trip.start]
     if len(earlier) < FEWEST_TRIPS or not travels.places:
         raise NotEnoughError(f"It takes a usual place and {FEWEST_TRIPS} earlier trips, and there are {len(earlier)}.")
     net, fixes = _net(life, method), travels.fixes_of(trip)
-    ground = route_map(life, travels, before=trip.start).ground
+    ground = route_map(life, before=trip.start).ground
     located = ground.locate(fixes[-1:, LAT], fixes[-1:, LON], stretches(fixes)[-1].riding)
     off = max(float(located.off_m[0] - np.fmax(fixes[-1, ACCURACY], 0)), 0.0)
     chances: dict[UsualPlace | None, float] = {}

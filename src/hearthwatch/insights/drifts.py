@@ -117,10 +117,8 @@ def _firings(life: Life, fired: list[tuple[History, Flags]]) -> list[Firing]:
 
 def _classify(history: History, last: int | None = None) -> Floats:
     """Any point can be an outlier, but the algorithm runs once a day, so only a day's last point has a shape."""
-    verdicts = d.classify(history.values, WINDOWS[history.name], counts=history.counts, last=last)
-    mid_day = np.diff(history.days[len(history.days) - len(verdicts) :], append=-1) == 0
-    verdicts[mid_day & (verdicts[:, d.CLASS] != d.OUTLIER), d.CLASS] = d.UNKNOWN
-    return verdicts
+    ends_a_day = np.diff(history.days, append=-1) != 0
+    return d.classify(history.values, WINDOWS[history.name], counts=history.counts, last=last, shaped=ends_a_day)
 
 
 def _reports(history: History, since: int) -> list[Report]:

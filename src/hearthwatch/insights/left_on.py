@@ -80,7 +80,7 @@ def judge_leavings(seen: list[tuple[float, list[str]]], zone: ZoneInfo, options:
 
 def study(life: Life, options: Options) -> Insight:
     things = [row for number in life.home.of_kinds((*RULES, *_POWERED)) if (row := _uses(life, number))]
-    if not things and not life.home.of_kinds((Kind.LIGHT,)):
+    if not things and not (of_lights_indoors(life.readings, life.home).value == 0).any():
         raise NotEnoughError("No light, hob, tap, fridge or outside door here reports both going on and going off.")
     step = rerun(life, lights=_Leavings(), forgetting=Forgetting())
     recorder = step.state.detectors["lights"]

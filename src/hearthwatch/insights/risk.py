@@ -8,7 +8,7 @@ import numpy as np
 
 from hearthwatch.detectors.bearings import Bearing
 from hearthwatch.detectors.lost import Lookout, Lost
-from hearthwatch.insights.base import Cell, Chart, Insight, Life, Table
+from hearthwatch.insights.base import Cell, Chart, Insight, Life, Table, once_a_life
 from hearthwatch.insights.options import check_ranges
 from hearthwatch.insights.rerun import rerun
 from hearthwatch.insights.telling import MOST_ROWS, cell
@@ -23,6 +23,7 @@ from hearthwatch.model.outdoor_prompt import PROMPT
 
 SHORTEST_M = 100.0
 APART = HOUR  # a longer silence ends a trip
+_NO_TRIP = "No trip has been tracked by a phone or tracker."
 _BARS = {
     Concern.ASTRAY: "Walking off known ground",
     Concern.AFAR: "The same, far from home",
@@ -101,13 +102,16 @@ class _RecordingLookout(Lookout):
         self.trips[-1].append(Moment(*bearing[1:4], risk, bearing.is_known, from_home, *how))
 
 
+@once_a_life
 def risks_of(life: Life) -> Risks:
     """Raises `NotEnoughError` if there is no trip. Ground is learnt from the start of the period that `life` covers."""
+    if not len(life.fixes):
+        raise NotEnoughError(_NO_TRIP)
     step = rerun(life, lost=Lost(lookout=_RecordingLookout()))
     lookout = cast(_RecordingLookout, cast(Lost, step.state.detectors["lost"]).lookout)
     walks = [moments for moments in lookout.trips if moments and _reach_m(moments) > SHORTEST_M]
     if not walks:
-        raise NotEnoughError("No trip has been tracked by a phone or tracker.")
+        raise NotEnoughError(_NO_TRIP)
     told = [finding for finding in step.findings if finding.cause != PROMPT]
     ends = [*(moments[0].at for moments in walks[1:]), math.inf]
     trips = [

@@ -64,8 +64,8 @@ class RouteMap(NamedTuple):
     left_out: int  # trips that raised an alert
 
 
-def route_map(life: Life, travels: Travels | None = None, before: float = np.inf) -> RouteMap:
-    travels, ground = travels or travels_of(life), KnownGround()
+def route_map(life: Life, before: float = np.inf) -> RouteMap:
+    travels, ground = travels_of(life), KnownGround()
     trips = [trip for trip in learnable(travels, life) if trip.start < before]
     members: dict[int, list[Trip]] = defaultdict(list)
     for trip in trips:

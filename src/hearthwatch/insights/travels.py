@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from hearthwatch.insights.base import Life
+from hearthwatch.insights.base import Life, once_a_life
 from hearthwatch.methods.geo import Degrees, distance_m
 from hearthwatch.model.arrays import Floats
 from hearthwatch.model.clock import DAY_CLOSES, day_of, time_at
@@ -42,6 +42,7 @@ class Travels:
         return self.fixes[times.searchsorted(part.start) : times.searchsorted(part.end, "right")]
 
 
+@once_a_life
 def travels_of(life: Life) -> Travels:
     return travels_in(life.fixes, life.context)
 

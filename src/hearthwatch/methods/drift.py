@@ -16,7 +16,7 @@ from statistics import NormalDist
 import numpy as np
 
 from hearthwatch.methods.compiled import compiled
-from hearthwatch.model.arrays import Floats
+from hearthwatch.model.arrays import Flags, Floats
 
 # A verdict is one row. PERIOD and LENGTH are in points. USUAL is the mean of the window before its last point.
 CLASS, WINDOW, PERIOD, LENGTH, CONFIDENCE, USUAL = range(6)
@@ -106,7 +106,9 @@ def _shape(window: Floats, threshold: float) -> tuple[int, float, float, float]:
 
 
 @compiled
-def _slide(padded: Floats, size: int, threshold: float, counts: bool, sigmas: float, verdicts: Floats) -> None:
+def _slide(
+    padded: Floats, size: int, threshold: float, counts: bool, sigmas: float, shaped: Flags, verdicts: Floats
+) -> None:
     """Writes each window's verdict over that of a shorter window, unless the shorter found more."""
     for point in range(len(verdicts)):
         end = len(padded) - len(verdicts) + point + 1
@@ -117,20 +119,29 @@ def _slide(padded: Floats, size: int, threshold: float, counts: bool, sigmas: fl
         floor = np.sqrt(max(usual, 1.0)) if counts else LEAST_SPREAD * abs(usual)
         if abs(window[-1] - usual) > sigmas * max(spread, floor):
             found, period, length, confidence = OUTLIER, np.nan, np.nan, np.nan
-        else:
+        elif shaped[point]:
             found, period, length, confidence = _shape(window, threshold)
+        else:
+            continue
         if found >= row[CLASS] or (found == CYCLIC and row[CLASS] == SLOPING):
             row[CLASS], row[WINDOW], row[USUAL] = found, size, usual
             row[PERIOD], row[LENGTH], row[CONFIDENCE] = period, length, confidence
 
 
 def classify(
-    series: Floats, windows: Sequence[int], *, counts: bool = False, last: int | None = None, sigmas: float = 3.0
+    series: Floats,
+    windows: Sequence[int],
+    *,
+    counts: bool = False,
+    last: int | None = None,
+    sigmas: float = 3.0,
+    shaped: Flags | None = None,
 ) -> Floats:
     """A verdict on each point, or on the `last` few, from the windows that end at it. NaN in `series` is missing.
 
     An outlier in any window comes first, then the longest window with a cycle or a slope. A point is chaotic only
     if every window is. With `counts`, the spread is at least that of a Poisson count. Fields that do not apply are NaN.
+    Given `shaped`, the other points of the series are either outliers or unknown.
 
     >>> verdict = classify(np.tile([9.0, 2, 2, 2], 7), [28])[-1]
     >>> CLASS_NAMES[int(verdict[CLASS])], int(verdict[PERIOD])
@@ -141,9 +152,10 @@ def classify(
     verdicts = np.full((len(series) if last is None else min(last, len(series)), FIELDS), np.nan)
     verdicts[:, CLASS] = UNKNOWN
     padded = np.concatenate((np.full(max(windows), np.nan), series))
+    shaped = np.ones(len(verdicts), np.bool_) if shaped is None else shaped[len(series) - len(verdicts) :]
     for size in sorted(windows):
         threshold = NormalDist().inv_cdf(1 - 0.05 / (size // 2)) / size**0.5
-        _slide(padded, size, threshold, counts, sigmas, verdicts)
+        _slide(padded, size, threshold, counts, sigmas, shaped, verdicts)
     return verdicts
 
 

@@ -26,7 +26,7 @@ def maps_of(life: Life) -> list[tuple[str, Figure]]:
     travels, zone = travels_of(life), life.context.zone
     if not len(travels.fixes):
         return []
-    known = route_map(life, travels)
+    known = route_map(life)
     fixes, clusters = outliers_outdoors.clustered(travels, outliers_outdoors.Options())
     positions = fixes[:, [LAT, LON]]
     lat, lon = (travels.home.lat, travels.home.lon) if travels.home else positions[0].tolist()
@@ -46,7 +46,7 @@ def maps_of(life: Life) -> list[tuple[str, Figure]]:
         for trip in [trip for trip in risks.trips if trip.findings][::-1][:MOST_TRIPS] or [risks.riskiest]:
             began = trip.moments[0].at
             which = "A trip that raised an alert" if trip.findings else "The riskiest trip, which raised no alert"
-            figure = maps.trip(route_map(life, travels, began), trip.moments, (lat, lon), zone)
+            figure = maps.trip(route_map(life, before=began), trip.moments, (lat, lon), zone)
             drawn.append((f"{which}: {words.moment(datetime.fromtimestamp(began, zone))}", figure))
             caption = "Risk along it" + ". A dotted line marks each alert." * bool(trip.findings)
             drawn.append((caption, maps.risk(trip.moments, [one.at for one in trip.findings], zone)))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from hearthwatch.insights.base import Life
+from hearthwatch.insights.base import Life, once_a_life
 from hearthwatch.insights.living.rules import by_rules, not_measurable
 from hearthwatch.insights.living.watched_hours import WatchedHours, hours_of, left_out_of
 from hearthwatch.insights.living.working_sensors import Working, working_of
@@ -33,6 +33,7 @@ class Activities:
     notes: Sequence[str] = ()  # on how well a trained recogniser still fits
 
 
+@once_a_life
 def activities_of(life: Life) -> Activities:
     """By the home's trained recogniser, if it has one, and by the rules for whatever it cannot be relied on for.
 
