@@ -144,7 +144,11 @@ def test_a_long_way_round_between_usual_places_is_a_notice_after_they_arrive():
     legs = (400, 0), (850, 0), (850, 450), (400, 500), 20
     step = then(trip(DAY_TIME, *legs))
     assert causes(step) == [("detour", "notice")]
-    assert step.alerts[-1].outcome == "resolved"
+    assert step.alerts[-1].outcome is None  # the service sends none that has closed
+    lost = fixes_along(plan(at(TODAY, 16), *AND_BACK), 30, 6.0)
+    later = then(lost, step, at(TODAY + 1, 13)).alerts
+    closed = {one.cause: one.closed_at for one in later if one.outcome}
+    assert closed["astray"] < lost[-1, FIX_TIME] < closed["detour"] == at(TODAY + 1, 12)
 
 
 @pytest.mark.parametrize("every", [30, 600])

@@ -18,11 +18,11 @@ from outdoor_lives import (
     there_and_back,
     trip,
 )
-from support import DAY, HOUR, at, prepare, sent, walk, without
-from walks import fixes_at, watched
+from support import DAY, HOUR, ZONE, at, prepare, sent, walk, without
+from walks import NO_READINGS, fixes_at, watched
 
 from hearthwatch.checkpoint import restore, save
-from hearthwatch.model.context import Gap
+from hearthwatch.model.context import Context, Gap
 from hearthwatch.model.fixes import CHARGE, FIX_TIME, LAT, LON
 from hearthwatch.monitor import advance, begin
 
@@ -51,9 +51,43 @@ def test_a_ping_without_a_position_is_no_silence_and_nor_is_our_own_downtime():
 
 
 def test_a_tracker_that_pauses_whenever_it_is_still_raises_nothing():
-    fixes = errands(40, noise=0.0)
-    step = watched(fixes[np.abs(np.diff(fixes[:, LAT : LON + 1], axis=0, prepend=0)).sum(axis=1) > 0], only="phone")
-    assert not step.findings
+    assert not learnt_while_pausing().findings
+
+
+def only_moving(fixes):
+    return fixes[np.abs(np.diff(fixes[:, LAT : LON + 1], axis=0, prepend=0)).sum(axis=1) > 0]
+
+
+@cache
+def learnt_while_pausing():
+    fixes, context = only_moving(errands(TODAY + 12, -12, noise=0.0)), Context("Ada (simulated)", ZONE, {})
+    return advance(begin(fixes[0, FIX_TIME], context), NO_READINGS, context, fixes[-1, FIX_TIME], fixes)
+
+
+@pytest.mark.parametrize(
+    ("way", "urgent_within"),
+    [([(0, -300), (-400, -300)], 200), ([(400, 0), (700, 0)], 50), (TO_SHOP, None), (there_and_back(TO_SHOP), None)],
+    ids=["on a usual route", "off it", "at the shop", "at home"],
+)
+def test_silence_from_such_a_tracker_is_a_stop_where_it_was_last_seen(way, urgent_within):
+    before, fixes = learnt_while_pausing(), only_moving(trip(START, *way, noise=0.0))
+    fixes, end = fixes[fixes[:, FIX_TIME] >= START], START + 6 * HOUR
+    whole = then(fixes, before, end)
+    minutes = [(alert.raised_at - fixes[-1, FIX_TIME]) / 60 for alert in sent(whole) if alert.level == "urgent"]
+    assert [one <= urgent_within for one in minutes] == [True] * bool(urgent_within)
+    step = then(fixes, before)
+    alerts = list(step.alerts)
+    while step.deadline <= end:
+        step = then(fixes[:0], step._replace(state=restore(save(step.state))), step.deadline)
+        alerts += step.alerts
+    assert alerts == whole.alerts
+
+
+def test_a_logger_that_is_often_switched_on_somewhere_else_is_not_taken_to_pause():
+    fixes = only_moving(errands(TODAY, noise=0.0))
+    is_off = ((fixes[:, FIX_TIME] - at(0, 10.5)) % (3 * DAY)) < 3 * HOUR  # on the way back from the shop
+    assert watched(fixes).state.timeline.roaming.pauses_when_still
+    assert not watched(fixes[~is_off]).state.timeline.roaming.pauses_when_still
 
 
 def test_a_phone_that_is_dead_at_home_for_two_days_is_told_once():

@@ -49,7 +49,7 @@ LIVE = {
 
 def is_of_an_outing(topic: Topic, cause: str) -> bool:
     """Whether it tells of the outing that is going on. All such findings share one alert."""
-    return cause != PROMPT and (topic is Topic.OUTDOORS or cause in NOT_BACK or cause in _OF_THE_PHONE)
+    return cause not in (PROMPT, "detour") and (topic is Topic.OUTDOORS or cause in NOT_BACK or cause in _OF_THE_PHONE)
 
 
 def shares_position(alert: Alert) -> bool:

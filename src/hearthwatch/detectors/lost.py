@@ -11,7 +11,7 @@ from hearthwatch.detectors.surroundings import Surroundings
 from hearthwatch.methods.risk import LONG_WALK, Spell
 from hearthwatch.methods.risk_bars import LEARNT_DAYS
 from hearthwatch.methods.risk_terms import Concern, Setting
-from hearthwatch.methods.strides import FASTEST_WALK
+from hearthwatch.methods.strides import FASTEST_WALK, Manner, Stride
 from hearthwatch.methods.travel import DIRECT
 from hearthwatch.model.alert import Ending, Finding, Level, Outcome, Topic
 from hearthwatch.model.clock import DAY, HOUR, MINUTE
@@ -23,6 +23,8 @@ NEW_GROUND = 5.0  # weighted minutes
 LONG_REST, MAYBE_AT_HOME = 4 * HOUR, HOUR
 OVERNIGHT = 200.0  # minutes of the night
 SILENT_AFTER, SILENT_INTERVALS = 15 * MINUTE, 2.5
+STILL_EVERY, STILL_FOR = 5 * MINUTE, DAY  # a phone that pauses is taken to be where it was
+DETOUR, DETOUR_STAYS_OPEN = "detour", 12 * HOUR  # since an alert that has closed is not sent
 DETOURS_APART = 14 * DAY  # a road may be closed, and the new way should then be learnt
 
 
@@ -38,6 +40,9 @@ class Lookout:
     home_at: float = 0.0  # when they last left it
     strayed: tuple[float, float] = (0.0, 0.0)  # when the latest walk off known ground began, and its peak
     detour_at: float = -math.inf
+    is_detour_open: bool = False
+    stopped: Bearing | None = None  # the latest, if they are out and the phone says nothing while it is still
+    still_at: float = math.inf  # when that is next judged
 
     def watch(self, passage: Passage, view: View) -> list[Event]:
         self.surroundings.take(passage, view)
@@ -54,9 +59,9 @@ class Lookout:
         return events + self._wait(passage.since, passage.until, view)
 
     def deadline(self, view: View) -> float:
-        return min(self.silent_at, self.outing.due, self._fine_at(self.outing, view)) if self.outing else math.inf
+        return min(self.still_at if self.stopped else math.inf, self._outing_due(view))
 
-    def close_day(self, closing: Closing, view: View) -> None:
+    def close_day(self, closing: Closing, view: View) -> list[Event]:
         settled, outing = closing.now, self.outing
         if outing and outing.teaches:
             settled = outing.spell.since  # it may yet raise an alert
@@ -64,15 +69,21 @@ class Lookout:
             self.familiar.barred.append((outing.since, closing.now))
         self.familiar.close_day(settled, view.timeline.roaming.home(view.context), view.context.fine_trips)
         self.surroundings.close_day(closing)
+        if not self.is_detour_open or closing.now < self.detour_at + DETOUR_STAYS_OPEN:
+            return []
+        self.is_detour_open = False
+        return [Ending(DETOUR, closing.now)]
 
     def note(self, bearing: Bearing) -> None:
         """Called after each fix that was judged, for whoever wants to show the risk."""
 
     def _wait(self, since: float, until: float, view: View) -> list[Event]:
         events: list[Event] = []
-        while self.outing and (due := self.deadline(view)) <= until:
+        while (due := self.deadline(view)) <= until:
             outing, now = self.outing, max(due, since)
-            if due == self._fine_at(outing, view):
+            if outing is None or due < self._outing_due(view):
+                events += self._stay_put(now, view)
+            elif due == self._fine_at(outing, view):
                 outing.fine_at = due
                 events += outing.end(now, Outcome.FINE)
             elif due == outing.due:
@@ -85,6 +96,20 @@ class Lookout:
                     events += outing.fall_silent(now, self.familiar.bars_for(outing.spell))
         return events
 
+    def _outing_due(self, view: View) -> float:
+        return min(self.silent_at, self.outing.due, self._fine_at(self.outing, view)) if self.outing else math.inf
+
+    def _stay_put(self, now: float, view: View) -> list[Event]:
+        """Judges a silence as the fixes that another phone would have sent from the same spot."""
+        last, self.stopped = self.stopped, None
+        if not last or any(gap.start <= now and gap.end > self.seen_at for gap in view.context.phone_gaps):
+            return []
+        stride = Stride(Manner.STILL, now - last.known_at, 0.0, 0.0, DIRECT, is_repeat=True)
+        bearing = last._replace(known_at=now, at=now, stride=stride)
+        if now < self.seen_at + STILL_FOR:
+            self.stopped, self.still_at = bearing, now + STILL_EVERY
+        return self._assess(bearing, view)
+
     def _fine_at(self, outing: Outing, view: View) -> float:
         """A moment after the time that was named, which is often that of the alert itself."""
         named = (at + 1 for at in view.context.fine_trips if at >= outing.since)
@@ -94,6 +119,9 @@ class Lookout:
         now, stride = bearing.known_at, bearing.stride
         self.seen_at, self.silent_at = now, now + max(SILENT_AFTER, SILENT_INTERVALS * stride.seconds)
         self.home_at, self.is_home = now if self.is_home else self.home_at, bearing.is_home
+        may_stop = stride.manner in (Manner.STILL, Manner.WALKING) and not (bearing.is_home or stride.is_coarse)
+        self.stopped = bearing if may_stop and view.timeline.roaming.pauses_when_still else None
+        self.still_at = self.silent_at
         is_back = bearing.is_home and stride.pattern == DIRECT and stride.afoot_for <= LONG_WALK
         events = self._end_outing(now) if is_back else self._assess(bearing, view)
         self.note(bearing)
@@ -165,10 +193,9 @@ class Lookout:
         if familiar.is_long_way((start, end), trip.distance_m):
             is_fine = any(trip.start <= at <= now for at in view.context.fine_trips)
             if peak >= familiar.bars[Concern.DETOUR] and now > self.detour_at + DETOURS_APART and not is_fine:
-                self.detour_at = now
+                self.detour_at, self.is_detour_open = now, True
                 familiar.barred.append((trip.start, now))
-                found = Finding("detour", "detour", Topic.OUTDOORS, Level.NOTICE, now, trip.start)
-                return [found, Ending(found.episode, now)]
+                return [Finding(DETOUR, DETOUR, Topic.OUTDOORS, Level.NOTICE, now, trip.start)]
             familiar.habit.note(Concern.DETOUR, peak)
         familiar.learn_way((start, end), trip.distance_m)
         return []
@@ -192,11 +219,11 @@ class Lost(Detector):
         return events
 
     def close_day(self, closing: Closing, view: View) -> list[Event]:
-        if self.lookout:
-            self.lookout.close_day(closing, view)
-        return []
+        return self.lookout.close_day(closing, view) if self.lookout else []
 
     def forget_positions(self, before: float) -> None:
         if self.lookout:
             self.lookout.familiar.forget(before)
             self.lookout.bearings.forget(before)
+            if self.lookout.seen_at < before:
+                self.lookout.stopped = None

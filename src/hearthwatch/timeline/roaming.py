@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from hearthwatch.methods import echoes
+from hearthwatch.methods.geo import distance_m
 from hearthwatch.methods.stays import GAP, MOVING, STAYING, UNSURE
 from hearthwatch.model.arrays import Floats
 from hearthwatch.model.clock import DAY, DAY_STARTS, day_of, time_at
@@ -19,12 +21,13 @@ from hearthwatch.timeline.following import AFTER_GAP, KNOWN_AT, NO_CLEANED, STAT
 from hearthwatch.timeline.grid import AWAY, OUT
 from hearthwatch.timeline.life_space import life_space
 from hearthwatch.timeline.outings import Outing, agreed, outings_of, overlap, stretch_out
-from hearthwatch.timeline.places import Places, place_at
+from hearthwatch.timeline.places import AROUND_M, Places, place_at
 from hearthwatch.timeline.stretches import Stretch
 
 __all__ = ["AFTER_GAP", "COLUMNS", "GAP", "KNOWN_AT", "MOVING", "STATE", "STAYING", "UNSURE", "Roaming", "Track"]
 
 WELL_TRACKED = 12.0  # hours: with fewer, a day shows more of the tracker than of the person
+REST_FADING, LEAST_RESTS, NEARLY_ALL = 0.995, 20, 0.96
 COLUMNS = {
     "fixes": Column("Fixes", "{} fixes a day", "count", is_whole=True, headline=False),
     "hours_tracked": Column("Time tracked", "Tracked for {} a day", "hours", headline=False),
@@ -62,6 +65,13 @@ class Roaming:
     named_home: UsualPlace | None = None
     outing: Outing | None = None  # the one that was not over by the last stay or trip that has been forgotten
     rhythm: Floats | None = None  # of the latest fixes, by which those of a second source are known
+    rests: float = 0.0  # a fading count of long stays and gaps
+    silent_rests: float = 0.0  # and of those that were a gap in one spot
+
+    @property
+    def pauses_when_still(self) -> bool:
+        """Whether its silence means that they have stopped. One that is switched off often comes back elsewhere."""
+        return self.rests >= LEAST_RESTS and self.silent_rests >= NEARLY_ALL * self.rests
 
     def take(self, fixes: Floats, until: float, context: Context) -> Track:
         if self.follower is None:
@@ -127,6 +137,8 @@ class Roaming:
             return {}
         self.places = self.places or Places()
         self.places.learn(*bounds[:3], *_within(self.follower, bounds.start, bounds.end))
+        for is_silent in _silent_rests(self.follower, bounds):
+            self.rests, self.silent_rests = REST_FADING * self.rests + 1, REST_FADING * self.silent_rests + is_silent
         measures = self._measures(self.follower, bounds)
         if home := self.named_home or self.places.home:
             forgotten = [part for part in self.follower.parts(going_on=False) if part.end <= bounds.end]
@@ -163,6 +175,16 @@ class Roaming:
         stays, runs = _within(follower, bounds.start, bounds.end)
         home = self._home_so_far(follower, bounds) if runs else None
         return {"fixes": float(count)} | life_space(bounds.start, bounds.end, stays, runs, follower.path_so_far(), home)
+
+
+def _silent_rests(follower: Follower, bounds: Bounds) -> list[bool]:
+    """For the day's long stays, and then the gaps that began in it."""
+    stays, _ = _within(follower, bounds.start, bounds.end)
+    return [False for stay in stays if stay.end - stay.start > GAP] + [
+        bool(distance_m(before.to_lat, before.to_lon, after.lat, after.lon) <= AROUND_M)
+        for before, after in pairwise(follower.runs)
+        if bounds.start <= before.end < bounds.end
+    ]
 
 
 def _within(follower: Follower, start: float, end: float) -> tuple[list[Stay], list[Run]]:
