@@ -1,4 +1,4 @@
-"""The REST API. Routes are thin: `service` holds the rules."""
+"""The REST API and the pages. Both are thin: `service` holds the rules."""
 
 from hearthwatch.web.app import create_app
 

@@ -10,6 +10,7 @@ from hearthwatch.service.hub import Hub
 from hearthwatch.web import errors, pages
 from hearthwatch.web.gate import Gate
 from hearthwatch.web.limits import Timer
+from hearthwatch.web.pages import demo
 from hearthwatch.web.routes import (
     accounts,
     alerts,
@@ -101,5 +102,7 @@ def create_app(hub: Hub, timer: Timer = time.monotonic) -> FastAPI:
     app.add_middleware(errors.Discretion)
     for subject in _SUBJECTS:
         app.include_router(subject.router)
-    pages.add_to(app, is_demo=hub.is_sealed)
+    app.include_router(pages.router, include_in_schema=False)
+    if hub.is_sealed:
+        app.include_router(demo.router, include_in_schema=False)
     return app

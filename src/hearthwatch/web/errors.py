@@ -23,9 +23,18 @@ from hearthwatch.model.errors import (
     fault_of,
 )
 from hearthwatch.model.names import checked_note
+from hearthwatch.service.studying.studies import UnfinishedError
 
-EXPECTED = (InputError, StoreError, HTTPException, RequestValidationError, IntegrityError, ClientDisconnect)
-STORE_RETRY_SECONDS = 10
+EXPECTED = (
+    InputError,
+    StoreError,
+    UnfinishedError,
+    HTTPException,
+    RequestValidationError,
+    IntegrityError,
+    ClientDisconnect,
+)
+RETRY_SECONDS = 10
 _STATUSES = {NotFoundError: 404, ForbiddenError: 403, ConflictError: 409, BusyError: 429}
 _MEANINGS = {
     400: "The body could not be read.",
@@ -72,7 +81,9 @@ def explained(error: Exception) -> HTTPException:
             log.error("A request was refused. %s", error)  # its words may name the database's host
             cause = "Its disk is full." if "full" in str(error) else "The service's log says why."
             detail = f"The database cannot be used just now. {cause} Try again later."
-            return HTTPException(503, detail, retry_after(STORE_RETRY_SECONDS))
+            return HTTPException(503, detail, retry_after(RETRY_SECONDS))
+        case UnfinishedError():
+            return HTTPException(503, str(error), retry_after(RETRY_SECONDS))
         case RequestValidationError():
             first = error.errors()[0]  # its "input" may be a password
             where, what = ".".join(map(str, first["loc"])), first["msg"].removeprefix("Value error, ")

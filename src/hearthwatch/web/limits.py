@@ -39,9 +39,6 @@ class Buckets:
         if level < amount:
             raise BusyError(f"Too many {self.what}. Try again shortly.", (amount - level) / self.rate)
 
-    def refund(self, key: Hashable) -> None:
-        self.spend(key, -1)
-
 
 class TooLargeError(HTTPException):
     def __init__(self, most: int) -> None:

@@ -18,6 +18,7 @@ from hearthwatch.web.errors import documented, unauthorised
 from hearthwatch.web.gate import Gate, credentials, gate_of
 from hearthwatch.web.limits import MOST_BODY, limited
 
+Handler = Callable[[Request], Coroutine[Any, Any, Response]]
 Subject = int | str  # a person's number, or the id of one of their alerts
 
 
@@ -71,7 +72,7 @@ class AccountRoute(APIRoute):
     require: Callable[[Viewer], None] = staticmethod(lambda _: None)
     most_body = MOST_BODY
 
-    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+    def get_route_handler(self) -> Handler:
         handle = super().get_route_handler()
 
         async def checked(request: Request) -> Response:
@@ -100,7 +101,7 @@ class ManagerRoute(AccountRoute):
 class OpenRoute(APIRoute):
     """For a route that takes a body and no token."""
 
-    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+    def get_route_handler(self) -> Handler:
         handle = super().get_route_handler()
 
         async def with_limit(request: Request) -> Response:

@@ -1,40 +1,22 @@
-"""The pages. Each module has a `router`, and its templates are in `templates/pages`."""
-
-from fastapi import FastAPI
+"""The pages. Each module or package has a `router`, and its templates are in `templates/pages`."""
 
 from hearthwatch.web.pages import (
+    alerts,
     assets,
-    carer,
-    clinician,
-    demo,
     desk,
     entrance,
+    organisation,
+    people,
     person,
-    provider,
     set_up,
     settings,
+    today,
+    trends,
     views,
     work_log_in,
 )
-from hearthwatch.web.pages.organisation import members, overview, tables
+from hearthwatch.web.pages.routing import joined
 
-
-def add_to(app: FastAPI, is_demo: bool) -> None:
-    for subject in (
-        assets,
-        entrance,
-        work_log_in,
-        provider,
-        desk,
-        carer,
-        person,
-        clinician,
-        views,
-        settings,
-        set_up,
-        overview,
-        members,
-        tables,
-        *([demo] if is_demo else []),
-    ):
-        app.include_router(subject.router, include_in_schema=False)
+router = joined(
+    assets, entrance, work_log_in, people, desk, today, alerts, person, trends, views, settings, set_up, organisation
+)

@@ -19,7 +19,7 @@ from hearthwatch.store import alerts, schema
 from hearthwatch.web.day_picture import picture_of
 from hearthwatch.web.pages import live
 from hearthwatch.web.pages.alert_facts import facts_of
-from hearthwatch.web.pages.page import Page, Paging
+from hearthwatch.web.pages.page import Page, ThisPage
 from hearthwatch.web.pages.routing import page_router
 from hearthwatch.web.shapes import Id
 
@@ -34,7 +34,7 @@ router = page_router()
 
 @router.get("/people/{person_id}/alerts")
 def list_alerts(
-    page: Paging,
+    page: ThisPage,
     person_id: Id,
     show: Literal["main", "info"] = "main",
     number: Annotated[int, Query(ge=1, le=100_000)] = 1,
@@ -50,7 +50,7 @@ def list_alerts(
 
 
 @router.get("/alerts/{alert_id}")
-def show_alert(page: Paging, alert_id: str) -> Response:
+def show_alert(page: ThisPage, alert_id: str) -> Response:
     access, db, now = live.look(page, alert_id, "an alert and its evidence"), page.gate.hub.db, page.visit.now
     with db.read() as connection:
         is_shared = whereabouts.is_shared_by(alert := veil.visible_alert(connection, access, alert_id))
@@ -65,12 +65,12 @@ def show_alert(page: Paging, alert_id: str) -> Response:
 
 
 @router.post("/alerts/{alert_id}/acknowledge")
-def acknowledge(page: Paging, alert_id: str) -> Response:
+def acknowledge(page: ThisPage, alert_id: str) -> Response:
     return _answer(page, alert_id, "Acknowledged.", answers.acknowledge)
 
 
 @router.post("/alerts/{alert_id}/snooze")
-def snooze(page: Paging, alert_id: str) -> Response:
+def snooze(page: ThisPage, alert_id: str) -> Response:
     def act(connection: Connection, access: Access, alert: str, now: float) -> None:
         minutes = page.form.get("minutes", "")
         if not any(minutes in choices for choices in SNOOZES.values()):
@@ -81,7 +81,7 @@ def snooze(page: Paging, alert_id: str) -> Response:
 
 
 @router.post("/alerts/{alert_id}/note")
-def add_note(page: Paging, alert_id: str) -> Response:
+def add_note(page: ThisPage, alert_id: str) -> Response:
     def act(connection: Connection, access: Access, alert: str, now: float) -> None:
         if not page.form.get("note"):
             raise InputError("Write the note first.")
@@ -90,7 +90,7 @@ def add_note(page: Paging, alert_id: str) -> Response:
 
 
 @router.post("/alerts/{alert_id}/feedback")
-def give_feedback(page: Paging, alert_id: str) -> Response:
+def give_feedback(page: ThisPage, alert_id: str) -> Response:
     def act(connection: Connection, access: Access, alert: str, now: float) -> None:
         if page.form.get("useful") not in ("yes", "no"):
             raise InputError("Choose useful or not useful.")
@@ -100,22 +100,23 @@ def give_feedback(page: Paging, alert_id: str) -> Response:
 
 
 @router.post("/alerts/{alert_id}/fine")
-def call_trip_fine(page: Paging, alert_id: str) -> Response:
+def call_trip_fine(page: ThisPage, alert_id: str) -> Response:
     return _answer(page, alert_id, "You have said that the trip was fine.", answers.call_trip_fine)
 
 
 @router.post("/alerts/{alert_id}/not-fine")
-def take_back_fine(page: Paging, alert_id: str) -> Response:
+def take_back_fine(page: ThisPage, alert_id: str) -> Response:
     return _answer(page, alert_id, "That has been taken back.", answers.take_back_fine)
 
 
 def _answer(page: Page, alert_id: str, said: str, answer: Callable[[Connection, Access, str, float], None]) -> Response:
-    def act() -> Response:
-        with page.visit.acting(alert_id, Act.RESPOND) as (connection, access):
-            veil.visible_alert(connection, access, alert_id)
-            answer(connection, access, alert_id, page.visit.now)
-            if note := page.form.get("note"):
-                answers.add_note(connection, access, alert_id, note, page.visit.now)
-        return page.go_to(f"/alerts/{alert_id}", said)
+    """A note that has been typed is saved with whichever answer is given."""
 
-    return page.attempt(act, lambda: show_alert(page, alert_id))
+    def change(connection: Connection, access: Access) -> str:
+        veil.visible_alert(connection, access, alert_id)
+        answer(connection, access, alert_id, page.visit.now)
+        if note := page.form.get("note"):
+            answers.add_note(connection, access, alert_id, note, page.visit.now)
+        return said
+
+    return page.save_for(alert_id, (Act.RESPOND,), change, f"/alerts/{alert_id}", lambda: show_alert(page, alert_id))

@@ -13,7 +13,7 @@ from hearthwatch.service.audience import teams
 from hearthwatch.service.rights import access, accounts, tokens
 from hearthwatch.service.rights.access import Role, Viewer
 from hearthwatch.web.pages import cookies, navigation
-from hearthwatch.web.pages.page import Page, Paging
+from hearthwatch.web.pages.page import Page, ThisPage
 from hearthwatch.web.pages.routing import page_router
 from hearthwatch.web.pages.templating import qr_code
 from hearthwatch.web.passwords import WrongPasswordError, check_password
@@ -23,7 +23,7 @@ _TOO_LATE = "That took too long. Log in again."
 
 
 @router.get("/")
-def start(page: Paging) -> Response:
+def start(page: ThisPage) -> Response:
     if page.logged_in is None:
         return page.go_to("/log-in")
     with page.gate.hub.db.read() as connection:
@@ -40,7 +40,7 @@ def start(page: Paging) -> Response:
 
 
 @router.get("/log-in")
-def show_log_in(page: Paging, next: str = "/") -> Response:
+def show_log_in(page: ThisPage, next: str = "/") -> Response:
     with page.gate.hub.db.read() as connection:
         is_new, has_owner = not accounts.listed(connection, most=1), invitations.has_owner(connection)
         has_providers = identities.has_providers(connection)
@@ -48,7 +48,7 @@ def show_log_in(page: Paging, next: str = "/") -> Response:
 
 
 @router.post("/log-in")
-def log_in(page: Paging) -> Response:
+def log_in(page: ThisPage) -> Response:
     name, password, then = (page.form.get(one, "") for one in ("name", "password", "next"))
 
     def act() -> Response:
@@ -76,7 +76,7 @@ def ask_for_code(page: Page, connection: Connection, account: Viewer, then: str)
 
 
 @router.get("/log-in/code")
-def show_code(page: Paging, next: str = "/") -> Response:
+def show_code(page: ThisPage, next: str = "/") -> Response:
     with page.gate.hub.db.read() as connection:
         if (account := _awaited(page, connection)) is None:
             return page.go_to("/log-in", _TOO_LATE)
@@ -86,7 +86,7 @@ def show_code(page: Paging, next: str = "/") -> Response:
 
 
 @router.post("/log-in/code")
-def take_code(page: Paging) -> Response:
+def take_code(page: ThisPage) -> Response:
     then = page.form.get("next", "/")
 
     def act() -> Response:
@@ -117,7 +117,7 @@ def _awaited(page: Page, connection: Connection, lock: bool = False) -> Viewer |
 
 
 @router.post("/log-out")
-def log_out(page: Paging) -> Response:
+def log_out(page: ThisPage) -> Response:
     if page.logged_in:
         with page.visit.changing() as connection:
             tokens.revoke(connection, page.visit.token_id)

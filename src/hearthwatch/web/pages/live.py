@@ -1,6 +1,5 @@
 """What the pages that keep themselves up to date share."""
 
-from collections.abc import Sequence
 from datetime import datetime
 from functools import partial
 from typing import Any
@@ -30,10 +29,6 @@ def look(page: Page, subject: Subject, what: str) -> Access:
             except NotFoundError:
                 pass  # `Visit` words the refusal
     return visit.look(subject, Act.SEE_ALERTS, what)
-
-
-def log_glances(page: Page, seen: Sequence[Access], what: str) -> None:
-    glances.keep(page.gate.hub.db, seen, what, page.visit.now)
 
 
 def ago(time: float, now: float) -> str:

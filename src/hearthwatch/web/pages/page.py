@@ -8,15 +8,17 @@ from urllib.parse import quote, unquote
 from fastapi import Depends, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 from pydantic import ValidationError
+from sqlalchemy import Connection
 
 from hearthwatch.model.errors import ForbiddenError, InputError, NotFoundError
-from hearthwatch.service.rights.access import Access
+from hearthwatch.service.rights.access import Access, Act
 from hearthwatch.web.gate import Gate
 from hearthwatch.web.pages import cookies, navigation
 from hearthwatch.web.pages.templating import policy, template
-from hearthwatch.web.visit import Visit
+from hearthwatch.web.visit import Subject, Visit
 
 Choice = TypeVar("Choice", bound=str)
+Change = Callable[[Connection, Access], Response | str]
 
 
 @dataclass
@@ -69,6 +71,31 @@ class Page:
             self.problem = f"{where}: {what}." if where else f"{what}."
         return show_again()
 
+    def save(
+        self, change: Callable[[Connection], Response | str], then: str, show_again: Callable[[], Response]
+    ) -> Response:
+        """`change` runs in one transaction, and gives a reply or else the words that confirm it on the page `then`."""
+
+        def act() -> Response:
+            with self.visit.changing() as connection:
+                return self._reply(change(connection), then)
+
+        return self.attempt(act, show_again)
+
+    def save_for(
+        self, subject: Subject, acts: Iterable[Act], change: Change, then: str, show_again: Callable[[], Response]
+    ) -> Response:
+        """As `save`, for a change that needs these rights over a person."""
+
+        def act() -> Response:
+            with self.visit.acting(subject, *acts) as (connection, access):
+                return self._reply(change(connection, access), then)
+
+        return self.attempt(act, show_again)
+
+    def _reply(self, done: Response | str, then: str) -> Response:
+        return self.go_to(then, done) if isinstance(done, str) else done
+
     def chosen(self, name: str, among: Iterable[Choice], problem: str) -> Choice:
         for choice in among:
             if choice == self.form.get(name):
@@ -93,4 +120,4 @@ async def _page_of(request: Request) -> Page:
     return page
 
 
-Paging = Annotated[Page, Depends(_page_of)]
+ThisPage = Annotated[Page, Depends(_page_of)]

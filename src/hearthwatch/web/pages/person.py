@@ -23,7 +23,7 @@ from hearthwatch.store import marks, monitors, organisations, schedule, sensors
 from hearthwatch.store.marks import Marked
 from hearthwatch.timeline.schedule import EARLY_DOSE
 from hearthwatch.web.pages import live
-from hearthwatch.web.pages.page import Page, Paging
+from hearthwatch.web.pages.page import Page, ThisPage
 from hearthwatch.web.pages.routing import page_router
 from hearthwatch.web.pages.settings import forms
 from hearthwatch.web.pages.settings.wording import COLLECTED, SEEN_BY_THEM
@@ -38,7 +38,7 @@ _LEARNING = "Hearthwatch is still learning your usual day."
 
 
 @router.get("/people/{person}/me")
-def show_their_page(page: Paging, person: Id) -> Response:
+def show_their_page(page: ThisPage, person: Id) -> Response:
     now = page.visit.now
     with page.gate.hub.db.read() as connection:
         require(connection, page.visit.viewer, person, Act.GOVERN)
@@ -72,20 +72,18 @@ def show_their_page(page: Paging, person: Id) -> Response:
 
 
 @router.post("/people/{person}/me/pause")
-def pause(page: Paging, person: Id) -> Response:
+def pause(page: ThisPage, person: Id) -> Response:
     def change(connection: Connection, access: Access) -> str:
         hours = forms.number(page, "hours", "The length of the pause, in hours,", 0.25, marking.LONGEST_PAUSE / HOUR)
         marking.pause(connection, access, hours, page.visit.now)
         log_look(connection, access, "paused the watching", page.visit.now)
         return ""  # the page says so for as long as it is true
 
-    return forms.save(
-        page, person, (Act.GOVERN,), change, f"/people/{person}/me", lambda: show_their_page(page, person)
-    )
+    return page.save_for(person, (Act.GOVERN,), change, f"/people/{person}/me", lambda: show_their_page(page, person))
 
 
 @router.post("/people/{person}/me/resume")
-def resume(page: Paging, person: Id) -> Response:
+def resume(page: ThisPage, person: Id) -> Response:
     with page.visit.acting(person, Act.GOVERN) as (connection, access):
         marking.resume(connection, access, page.visit.now)
         log_look(connection, access, "ended any pause", page.visit.now)

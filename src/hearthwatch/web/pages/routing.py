@@ -3,9 +3,9 @@
 import hashlib
 import hmac
 import secrets
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
+from types import ModuleType
 from urllib.parse import urlencode
 
 from fastapi import APIRouter, Request, Response
@@ -20,9 +20,7 @@ from hearthwatch.web.gate import gate_of
 from hearthwatch.web.limits import MOST_BODY, limited
 from hearthwatch.web.pages import cookies
 from hearthwatch.web.pages.page import Page
-from hearthwatch.web.visit import Visit
-
-Handler = Callable[[Request], Coroutine[Any, Any, Response]]
+from hearthwatch.web.visit import Handler, Visit
 
 
 class PageRoute(APIRoute):
@@ -85,6 +83,14 @@ def _visit(page: Page, session: str) -> Visit | None:
         number, viewer = page.gate.viewer(session)
         return Visit(page.gate, viewer, page.gate.hub.clock(), number)
     return None
+
+
+def joined(*modules: ModuleType) -> APIRouter:
+    """The `router` of each, in one."""
+    router = APIRouter()
+    for module in modules:
+        router.include_router(module.router)
+    return router
 
 
 def page_router(needs_log_in: bool = True) -> APIRouter:

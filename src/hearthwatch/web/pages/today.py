@@ -1,12 +1,13 @@
 """A carer's first page: how things stand, and marking time away or visitors."""
 
 from fastapi import Response
+from sqlalchemy import Connection
 
 from hearthwatch.model.clock import DAY_STARTS, HOUR, day_of, time_at
 from hearthwatch.model.errors import InputError
 from hearthwatch.service.audience import channels
 from hearthwatch.service.editing import marking
-from hearthwatch.service.rights.access import Act, Role
+from hearthwatch.service.rights.access import Access, Act, Role
 from hearthwatch.service.set_up import guide
 from hearthwatch.service.status import NO_CHANNEL, NO_CONSENT, moment, status_of
 from hearthwatch.service.views.today import day_beside_usual
@@ -15,7 +16,7 @@ from hearthwatch.store import monitors
 from hearthwatch.store.marks import Marked
 from hearthwatch.web.day_picture import picture_of
 from hearthwatch.web.pages import live
-from hearthwatch.web.pages.page import Paging
+from hearthwatch.web.pages.page import ThisPage
 from hearthwatch.web.pages.routing import page_router
 from hearthwatch.web.shapes import Id
 
@@ -29,7 +30,7 @@ router = page_router()
 
 
 @router.get("/people/{person_id}")
-def show_today(page: Paging, person_id: Id) -> Response:
+def show_today(page: ThisPage, person_id: Id) -> Response:
     access, now = live.look(page, person_id, "how things are today"), page.visit.now
     person, day = access.person, None
     with page.gate.hub.db.read() as connection:
@@ -59,32 +60,31 @@ def show_today(page: Paging, person_id: Id) -> Response:
 
 
 @router.post("/people/{person_id}/mark")
-def add_mark(page: Paging, person_id: Id) -> Response:
-    def act() -> Response:
+def add_mark(page: ThisPage, person_id: Id) -> Response:
+    def change(connection: Connection, access: Access) -> str:
         kind, length, now = page.form.get("kind", ""), page.form.get("length", ""), page.visit.now
-        with page.visit.acting(person_id, Act.MARK) as (connection, access):
-            if kind not in LENGTHS or length not in LENGTHS[Marked(kind)]:
-                raise InputError("Choose away or visitors, and for how long.")
-            zone, end = access.person.zone, now + 3 * HOUR if length == "hours" else None
-            if length in _MORE_DAYS:
-                end = time_at(day_of(now, zone) + 1 + _MORE_DAYS[length], DAY_STARTS, zone)
-            # A second tap, or a second carer, must not leave a mark behind the one that is undone.
-            if all(mark.kind != kind for mark in status_of(connection, access.person, now).marks):
-                marking.add(connection, access, Marked(kind), None, end, now)
-        return page.go_to(f"/people/{person_id}", "Marked as away." if kind == Marked.AWAY else "Visitors marked.")
+        if kind not in LENGTHS or length not in LENGTHS[Marked(kind)]:
+            raise InputError("Choose away or visitors, and for how long.")
+        zone, end = access.person.zone, now + 3 * HOUR if length == "hours" else None
+        if length in _MORE_DAYS:
+            end = time_at(day_of(now, zone) + 1 + _MORE_DAYS[length], DAY_STARTS, zone)
+        # A second tap, or a second carer, must not leave a mark behind the one that is undone.
+        if all(mark.kind != kind for mark in status_of(connection, access.person, now).marks):
+            marking.add(connection, access, Marked(kind), None, end, now)
+        return "Marked as away." if kind == Marked.AWAY else "Visitors marked."
 
-    return page.attempt(act, lambda: show_today(page, person_id))
+    return page.save_for(person_id, (Act.MARK,), change, f"/people/{person_id}", lambda: show_today(page, person_id))
 
 
 @router.post("/people/{person_id}/unmark")
-def undo_mark(page: Paging, person_id: Id) -> Response:
+def undo_mark(page: ThisPage, person_id: Id) -> Response:
     with page.visit.acting(person_id, Act.MARK) as (connection, access):
         marking.remove(connection, access, page.form.get("mark", ""))
     return page.go_to(f"/people/{person_id}", "The mark has been taken off.")
 
 
 @router.post("/people/{person_id}/end-mark")
-def end_mark(page: Paging, person_id: Id) -> Response:
+def end_mark(page: ThisPage, person_id: Id) -> Response:
     with page.visit.acting(person_id, Act.MARK) as (connection, access):
         marking.finish(connection, access, page.form.get("mark", ""), page.visit.now)
     return page.go_to(f"/people/{person_id}", "The mark has ended.")

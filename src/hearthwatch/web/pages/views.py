@@ -4,6 +4,7 @@ from typing import Any
 from urllib.parse import urlencode
 
 from fastapi import Response
+from sqlalchemy import Connection
 
 from hearthwatch.model.clock import DAY_STARTS, HOUR, date_of, time_at
 from hearthwatch.model.entries_outdoors import MapTiles
@@ -15,7 +16,7 @@ from hearthwatch.service.rights.access import Access, Act
 from hearthwatch.service.studying import viewing
 from hearthwatch.service.studying.studies import stamp_of, watched_until
 from hearthwatch.service.views import tiles
-from hearthwatch.web.pages.page import Page, Paging
+from hearthwatch.web.pages.page import Page, ThisPage
 from hearthwatch.web.pages.period import Period, period_of
 from hearthwatch.web.pages.routing import page_router
 from hearthwatch.web.pages.studied import Studied, unready
@@ -29,12 +30,12 @@ router = page_router()
 
 
 @router.get("/people/{person_id}/views")
-def show_first_view(page: Paging, person_id: Id) -> Response:
+def show_first_view(page: ThisPage, person_id: Id) -> Response:
     return show_view(page, person_id, next(iter(VIEWS)))
 
 
 @router.get("/people/{person_id}/views/{name}")
-def show_view(page: Paging, person_id: Id, name: str) -> Response:
+def show_view(page: ThisPage, person_id: Id, name: str) -> Response:
     if name not in VIEWS:
         raise NotFoundError("There is no such page of patterns.")
     offer, now = VIEWS[name], page.visit.now
@@ -76,21 +77,20 @@ def show_view(page: Paging, person_id: Id, name: str) -> Response:
 
 
 @router.get("/people/{person_id}/views/map/streets")
-def show_street_map_choice(page: Paging, person_id: Id) -> Response:
+def show_street_map_choice(page: ThisPage, person_id: Id) -> Response:
     with page.visit.looking(person_id, Act.ADMINISTER, "the choice of street map") as (connection, access):
         return page.show("views_streets.html", access, street_map=tiles.chosen(connection, person_id))
 
 
 @router.post("/people/{person_id}/views/map/streets")
-def choose_street_map(page: Paging, person_id: Id) -> Response:
-    def choose() -> Response:
-        with page.visit.acting(person_id, Act.ADMINISTER) as (connection, access):
-            typed = {field: page.form.get(field, "") for field in ("address", "credit")}
-            chosen = MapTiles(on=bool(page.form.get("on")), **typed)
-            tiles.choose(connection, access, chosen, page.visit.now)
-        return page.go_to(f"/people/{person_id}/views/map", "Your choice of street map is saved.")
+def choose_street_map(page: ThisPage, person_id: Id) -> Response:
+    def change(connection: Connection, access: Access) -> str:
+        typed = {field: page.form.get(field, "") for field in ("address", "credit")}
+        tiles.choose(connection, access, MapTiles(on=bool(page.form.get("on")), **typed), page.visit.now)
+        return "Your choice of street map is saved."
 
-    return page.attempt(choose, lambda: show_street_map_choice(page, person_id))
+    back = f"/people/{person_id}/views/map"
+    return page.save_for(person_id, (Act.ADMINISTER,), change, back, lambda: show_street_map_choice(page, person_id))
 
 
 def _needs(name: str) -> Act:

@@ -14,7 +14,7 @@ from hearthwatch.service.admission.identities import Provider
 from hearthwatch.service.admission.invitations import DeadLinkError
 from hearthwatch.store import organisations
 from hearthwatch.web.pages import cookies, entrance
-from hearthwatch.web.pages.page import Page, Paging
+from hearthwatch.web.pages.page import Page, ThisPage
 from hearthwatch.web.pages.routing import page_router
 from hearthwatch.web.pages.set_up.steps import address_for_links
 from hearthwatch.web.shapes import Id
@@ -30,7 +30,7 @@ def redirect_uri(page: Page, connection: Connection, number: int) -> str:
 
 
 @router.get(_PATH)
-def choose(page: Paging, organisation: str = "", next: str = "/") -> Response:
+def choose(page: ThisPage, organisation: str = "", next: str = "/") -> Response:
     """Organisations are never listed, since none is to learn of another."""
 
     def act() -> Response:
@@ -45,7 +45,7 @@ def choose(page: Paging, organisation: str = "", next: str = "/") -> Response:
 
 
 @router.get(_PATH + "/{organisation_id}")
-def leave(page: Paging, organisation_id: Id, next: str = "/", invitation: str = "") -> Response:
+def leave(page: ThisPage, organisation_id: Id, next: str = "/", invitation: str = "") -> Response:
     def act() -> Response:
         provider, back = _provider(page, organisation_id)
         from hearthwatch.service.admission import oidc
@@ -59,7 +59,7 @@ def leave(page: Paging, organisation_id: Id, next: str = "/", invitation: str = 
 
 
 @router.get(identities.RETURN_PATH)
-def come_back(page: Paging, organisation_id: Id, state: str = "", code: str = "") -> Response:
+def come_back(page: ThisPage, organisation_id: Id, state: str = "", code: str = "") -> Response:
     cookie, hub = f"provider{organisation_id}", page.gate.hub
     kept = unquote(page.request.cookies.get(cookies.name(page.request, cookie), ""))
     wanted = dict(parse_qsl(kept))

@@ -15,10 +15,9 @@ from hearthwatch.store import imports
 from hearthwatch.web import uploading
 from hearthwatch.web.gate import credentials, gate_of
 from hearthwatch.web.limits import limited
-from hearthwatch.web.pages.routing import Handler
 from hearthwatch.web.paging import Cursor, Page, Paging
 from hearthwatch.web.shapes import Id, Shown, Time
-from hearthwatch.web.visit import Visit, Visiting, routers, within
+from hearthwatch.web.visit import Handler, Visit, Visiting, routers, within
 
 Wait = Annotated[float, Query(ge=0, le=60, description="Seconds to wait for the work to end.")]
 PATIENCE = 20.0  # seconds, which is less than a proxy waits

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from fastapi import HTTPException, Path, Request
+from fastapi import Path, Request
 from pydantic import Field
 
 from hearthwatch.insights import INSIGHTS
@@ -10,8 +10,7 @@ from hearthwatch.insights.options import options_of
 from hearthwatch.model.errors import NotFoundError
 from hearthwatch.service.rights import veil
 from hearthwatch.service.rights.access import Act
-from hearthwatch.service.studying.studies import UnfinishedError, question_of
-from hearthwatch.web.errors import STORE_RETRY_SECONDS, retry_after
+from hearthwatch.service.studying.studies import question_of
 from hearthwatch.web.paging import Cursor, During, Page, Paging
 from hearthwatch.web.shapes import Id, Shown, Time
 from hearthwatch.web.visit import Visiting, routers
@@ -96,7 +95,4 @@ def read_insight(
         asked = (None if period.start is None else start, end)
         question = question_of(connection, person_id, name, options, asked, visit.now)
         question = question._replace(with_location=veil.is_lifted(access))
-    try:
-        return Insight.model_validate(visit.gate.studies.answer(question))
-    except UnfinishedError as error:
-        raise HTTPException(503, str(error), retry_after(STORE_RETRY_SECONDS)) from error
+    return Insight.model_validate(visit.gate.studies.answer(question))

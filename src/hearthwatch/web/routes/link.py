@@ -1,8 +1,7 @@
 """The page behind the link in a message. Previews fetch it, so only its buttons change anything."""
 
-from collections.abc import Callable, Coroutine, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 from urllib.parse import parse_qsl
 
 from fastapi import APIRouter, HTTPException, Request, Response
@@ -13,15 +12,15 @@ from sqlalchemy import Connection
 from hearthwatch.model.clock import DAY
 from hearthwatch.model.errors import InputError
 from hearthwatch.service.messages import answers, links
+from hearthwatch.service.rights import veil
 from hearthwatch.service.rights.access import Access, Act, log_look
 from hearthwatch.service.views import whereabouts
-from hearthwatch.store import alerts
 from hearthwatch.store.database import Record
 from hearthwatch.web.errors import EXPECTED, explained
 from hearthwatch.web.gate import Gate, gate_of
 from hearthwatch.web.pages.alert_facts import facts_of
 from hearthwatch.web.pages.templating import template
-from hearthwatch.web.visit import OpenRoute, Visit
+from hearthwatch.web.visit import Handler, OpenRoute, Visit
 
 WORKS_FOR = 7 * DAY  # after the alert has ended
 _ANSWERS = ("acknowledge", "useful", "not_useful", "fine")
@@ -31,10 +30,10 @@ _POLICY = (
 _FORM = {"type": "object", "properties": {"answer": {"enum": list(_ANSWERS), "default": _ANSWERS[0]}}}
 
 
-class _PageRoute(OpenRoute):
+class _LinkRoute(OpenRoute):
     """Its reader is a carer with a browser, so a refusal is a page too."""
 
-    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+    def get_route_handler(self) -> Handler:
         handle = super().get_route_handler()
 
         async def with_errors_as_pages(request: Request) -> Response:
@@ -51,7 +50,7 @@ class _PageRoute(OpenRoute):
 
 router = APIRouter(
     tags=["Links in messages"],
-    route_class=_PageRoute,
+    route_class=_LinkRoute,
     default_response_class=HTMLResponse,
     responses={status: {"description": "A page that says what is wrong."} for status in ("4XX", 503)},
 )
@@ -99,7 +98,7 @@ def _opened(gate: Gate, code: str) -> Iterator[tuple[Connection, Access, Record,
     gate.requests.spend(code)
     visit = Visit(gate, viewer, gate.hub.clock())
     with visit.acting(alert_id, Act.RESPOND) as (connection, access):
-        alert = alerts.get(connection, access.person.id, alert_id)
+        alert = veil.visible_alert(connection, access, alert_id)
         if alert.closed_at is not None and visit.now > alert.closed_at + WORKS_FOR:
             raise HTTPException(410, "This link has expired, as the alert ended more than a week ago.")
         yield connection, access, alert, visit.now

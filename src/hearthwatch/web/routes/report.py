@@ -3,13 +3,11 @@
 from base64 import b64decode
 from typing import Annotated, Any
 
-from fastapi import HTTPException, Query, Response
+from fastapi import Query, Response
 
 from hearthwatch.model.clinical import Form
 from hearthwatch.service.rights.access import Act
 from hearthwatch.service.studying import reporting
-from hearthwatch.service.studying.studies import UnfinishedError
-from hearthwatch.web.errors import STORE_RETRY_SECONDS, retry_after
 from hearthwatch.web.paging import During, Period
 from hearthwatch.web.shapes import Id
 from hearthwatch.web.visit import Visit, Visiting, routers
@@ -36,9 +34,6 @@ def report_file(visit: Visit, person_id: int, period: Period, form: Form, patien
     with visit.looking(person_id, Act.SEE_HOME, reporting.LOOK) as (connection, access):
         start, end = period.seconds(access.person.zone)
         question = reporting.question_for(connection, access, (start or None, end), visit.now, form)
-    try:
-        content = b64decode(visit.gate.studies.answer(question, patience)["content"])
-    except UnfinishedError as error:
-        raise HTTPException(503, str(error), retry_after(STORE_RETRY_SECONDS)) from error
+    content = b64decode(visit.gate.studies.answer(question, patience)["content"])
     kind, name = _FILES[form]
     return Response(content, media_type=kind, headers={"Content-Disposition": f'attachment; filename="{name}"'})

@@ -19,7 +19,7 @@ from hearthwatch.service.rights.access import Access, Act, Viewer
 from hearthwatch.service.status import is_running, moment
 from hearthwatch.store import organisations
 from hearthwatch.web.pages import live
-from hearthwatch.web.pages.page import Page, Paging
+from hearthwatch.web.pages.page import Page, ThisPage
 from hearthwatch.web.pages.routing import page_router
 from hearthwatch.web.paging import Period
 from hearthwatch.web.routes.desk import response_times_file
@@ -33,7 +33,7 @@ router = page_router()
 
 @router.get("/desk")
 def show_desk(
-    page: Paging,
+    page: ThisPage,
     show: Literal["waiting", "grouped", "others"] = "waiting",
     all_teams: bool = False,
     number: Annotated[int, Query(ge=1, le=100_000)] = 1,
@@ -63,7 +63,7 @@ def show_desk(
 
 
 @router.post("/desk/next")
-def claim_next(page: Paging) -> Response:
+def claim_next(page: ThisPage) -> Response:
     visit = page.visit
     with page.gate.hub.db.read() as connection:
         view = queue.view(connection, visit.viewer, visit.now, bool(page.form.get("all_teams")))
@@ -79,58 +79,60 @@ def claim_next(page: Paging) -> Response:
 
 
 @router.post("/desk/alerts/{alert_id}/claim")
-def claim(page: Paging, alert_id: str) -> Response:
-    return _answer(page, alert_id, "You have claimed the alert for {}.", claims.claim, f"#alert-{alert_id}")
+def claim(page: ThisPage, alert_id: str) -> Response:
+    return _on_ticket(page, alert_id, "You have claimed the alert for {}.", claims.claim, f"#alert-{alert_id}")
 
 
 @router.post("/desk/alerts/{alert_id}/release")
-def release(page: Paging, alert_id: str) -> Response:
-    return _answer(page, alert_id, "You have put back the alert for {}.", claims.release)
+def release(page: ThisPage, alert_id: str) -> Response:
+    return _on_ticket(page, alert_id, "You have put back the alert for {}.", claims.release)
 
 
 @router.post("/desk/alerts/{alert_id}/close")
-def close(page: Paging, alert_id: str) -> Response:
+def close(page: ThisPage, alert_id: str) -> Response:
     def act(connection: Connection, access: Access, alert: str, now: float, note: str) -> None:
         claims.close(connection, access, alert, page.chosen("outcome", Outcome, "Choose an outcome."), now, note)
 
-    return _answer(page, alert_id, "The alert for {} is closed.", act)
+    return _on_ticket(page, alert_id, "The alert for {} is closed.", act)
 
 
 @router.post("/desk/incidents/{incident_id}/claim")
-def claim_incident(page: Paging, incident_id: Id) -> Response:
-    return _answer_incident(page, incident_id, "The incident is yours.", incidents.claim)
+def claim_incident(page: ThisPage, incident_id: Id) -> Response:
+    return _on_incident(page, incident_id, "The incident is yours.", incidents.claim)
 
 
 @router.post("/desk/incidents/{incident_id}/split")
-def split_incident(page: Paging, incident_id: Id) -> Response:
-    return _answer_incident(page, incident_id, "Each alert will stand alone.", incidents.split)
+def split_incident(page: ThisPage, incident_id: Id) -> Response:
+    return _on_incident(page, incident_id, "Each alert will stand alone.", incidents.split)
 
 
 @router.get("/desk/response-times")
-def download_response_times(page: Paging, start: str = "", end: str = "") -> Response:
+def download_response_times(page: ThisPage, start: str = "", end: str = "") -> Response:
     return response_times_file(page.visit, Period(start or None, end or None))
 
 
-def _answer(
-    page: Page, alert: str, said: str, deed: Callable[[Connection, Access, str, float, str], None], then: str = ""
+def _on_ticket(
+    page: Page, alert: str, said: str, deed: Callable[[Connection, Access, str, float, str], None], anchor: str = ""
 ) -> Response:
-    def act() -> Response:
-        with page.visit.acting(alert, Act.RESPOND) as (connection, access):
-            deed(connection, access, alert, page.visit.now, page.form.get("note", ""))
-        return page.go_to(_back(page) + then, said.format(access.person.name))
+    def change(connection: Connection, access: Access) -> str:
+        deed(connection, access, alert, page.visit.now, page.form.get("note", ""))
+        return said.format(access.person.name)
 
-    return page.attempt(act, lambda: show_desk(page, all_teams=bool(page.form.get("all_teams"))))
+    return page.save_for(alert, (Act.RESPOND,), change, _back(page) + anchor, lambda: _show_again(page))
 
 
-def _answer_incident(
+def _on_incident(
     page: Page, number: int, said: str, deed: Callable[[Connection, Viewer, int, float], None]
 ) -> Response:
-    def act() -> Response:
-        with page.visit.changing() as connection:
-            deed(connection, page.visit.viewer, number, page.visit.now)
-        return page.go_to(_back(page), said)
+    def change(connection: Connection) -> str:
+        deed(connection, page.visit.viewer, number, page.visit.now)
+        return said
 
-    return page.attempt(act, lambda: show_desk(page))
+    return page.save(change, _back(page), lambda: _show_again(page))
+
+
+def _show_again(page: Page) -> Response:
+    return show_desk(page, all_teams=bool(page.form.get("all_teams")))
 
 
 def _back(page: Page) -> str:

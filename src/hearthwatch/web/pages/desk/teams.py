@@ -13,7 +13,7 @@ from hearthwatch.service.desk import centres
 from hearthwatch.service.rights.access import managed_by, require_manager, require_owner, staff_of
 from hearthwatch.store import schema
 from hearthwatch.store.schema import accounts
-from hearthwatch.web.pages.page import Page, Paging
+from hearthwatch.web.pages.page import Page, ThisPage
 from hearthwatch.web.pages.routing import page_router
 from hearthwatch.web.shapes import Id
 
@@ -21,7 +21,7 @@ router = page_router()
 
 
 @router.get("/desk/teams")
-def show_teams(page: Paging) -> Response:
+def show_teams(page: ThisPage) -> Response:
     require_manager(viewer := page.visit.viewer)
     with page.gate.hub.db.read() as connection:
         theirs = managing.visible(connection, viewer)
@@ -37,17 +37,17 @@ def show_teams(page: Paging) -> Response:
 
 
 @router.post("/desk/organisations/{organisation_id}/teams")
-def add_team(page: Paging, organisation_id: Id) -> Response:
-    def act(connection: Connection) -> Response:
+def add_team(page: ThisPage, organisation_id: Id) -> Response:
+    def change(connection: Connection) -> str:
         organisation = managing.organisation(connection, page.visit.viewer, organisation_id)
         teams.add(connection, organisation.id, page.form.get("name", ""))
-        return page.go_to("/desk/teams", "The team has been added.")
+        return "The team has been added."
 
-    return _attempt(page, act)
+    return _save(page, change)
 
 
 @router.post("/desk/teams/{team_id}/members")
-def add_member(page: Paging, team_id: Id) -> Response:
+def add_member(page: ThisPage, team_id: Id) -> Response:
     return _on_team(
         page,
         team_id,
@@ -56,12 +56,12 @@ def add_member(page: Paging, team_id: Id) -> Response:
 
 
 @router.post("/desk/teams/{team_id}/members/{account_id}/remove")
-def remove_member(page: Paging, team_id: Id, account_id: Id) -> Response:
+def remove_member(page: ThisPage, team_id: Id, account_id: Id) -> Response:
     return _on_team(page, team_id, lambda connection, team: teams.leave(connection, team, account_id))
 
 
 @router.post("/desk/teams/{team_id}/minutes")
-def set_minutes(page: Paging, team_id: Id) -> Response:
+def set_minutes(page: ThisPage, team_id: Id) -> Response:
     return _on_team(
         page,
         team_id,
@@ -72,7 +72,7 @@ def set_minutes(page: Paging, team_id: Id) -> Response:
 
 
 @router.post("/desk/teams/{team_id}/people")
-def assign_people(page: Paging, team_id: Id) -> Response:
+def assign_people(page: ThisPage, team_id: Id) -> Response:
     def deed(connection: Connection, team: Team) -> None:
         teams.assign_named(connection, team, page.form.get("people", "").splitlines())
 
@@ -80,13 +80,13 @@ def assign_people(page: Paging, team_id: Id) -> Response:
 
 
 @router.post("/desk/teams/{team_id}/remove")
-def remove_team(page: Paging, team_id: Id) -> Response:
+def remove_team(page: ThisPage, team_id: Id) -> Response:
     return _on_team(page, team_id, teams.remove)
 
 
 @router.post("/desk/organisations/{organisation_id}/centres")
-def add_centre(page: Paging, organisation_id: Id) -> Response:
-    def act(connection: Connection) -> Response:
+def add_centre(page: ThisPage, organisation_id: Id) -> Response:
+    def change(connection: Connection) -> Response:
         require_owner(page.visit.viewer)
         organisation, form = managing.organisation(connection, page.visit.viewer, organisation_id), page.form
         centre, keys = centres.add(
@@ -94,11 +94,11 @@ def add_centre(page: Paging, organisation_id: Id) -> Response:
         )
         return page.show("desk/keys.html", centre=centre, keys=keys)
 
-    return _attempt(page, act)
+    return _save(page, change)
 
 
 @router.post("/desk/centres/{centre_id}/remove")
-def remove_centre(page: Paging, centre_id: Id) -> Response:
+def remove_centre(page: ThisPage, centre_id: Id) -> Response:
     require_owner(page.visit.viewer)
     with page.visit.changing() as connection:
         centres.remove(connection, centres.get(connection, centre_id))
@@ -113,17 +113,13 @@ def _number(page: Page, name: str, otherwise: str) -> int:
 
 
 def _on_team(page: Page, team_id: int, deed: Callable[[Connection, Team], object]) -> Response:
-    def act(connection: Connection) -> Response:
+    def change(connection: Connection) -> str:
         deed(connection, teams.managed(connection, page.visit.viewer, team_id))
-        return page.go_to("/desk/teams", "Saved.")
+        return "Saved."
 
-    return _attempt(page, act)
+    return _save(page, change)
 
 
-def _attempt(page: Page, act: Callable[[Connection], Response]) -> Response:
-    def changing() -> Response:
-        with page.visit.changing() as connection:
-            return act(connection)
-
+def _save(page: Page, change: Callable[[Connection], Response | str]) -> Response:
     require_manager(page.visit.viewer)
-    return page.attempt(changing, lambda: show_teams(page))
+    return page.save(change, "/desk/teams", lambda: show_teams(page))

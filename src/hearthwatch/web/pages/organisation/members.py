@@ -14,7 +14,7 @@ from hearthwatch.store import people, schema
 from hearthwatch.store.organisations import Organisation, name_holds
 from hearthwatch.web.pages.organisation import overview
 from hearthwatch.web.pages.organisation.shown_once import show_invitation
-from hearthwatch.web.pages.page import Paging
+from hearthwatch.web.pages.page import ThisPage
 from hearthwatch.web.pages.routing import page_router
 from hearthwatch.web.pages.settings import wording
 from hearthwatch.web.shapes import Id
@@ -32,7 +32,7 @@ _KINDS = {
 
 
 @router.get(PATH)
-def show(page: Paging, number: Id, search: str = "", after: int = 0) -> Response:
+def show(page: ThisPage, number: Id, search: str = "", after: int = 0) -> Response:
     table, search, after = schema.accounts, accounts.key_of(search[:200]), min(max(after, 0), LARGEST_ID)
     with page.gate.hub.db.read() as connection:
         organisation = managing.organisation(connection, page.visit.viewer, number)
@@ -52,7 +52,7 @@ def show(page: Paging, number: Id, search: str = "", after: int = 0) -> Response
 
 
 @router.post(PATH)
-def add(page: Paging, number: Id) -> Response:
+def add(page: ThisPage, number: Id) -> Response:
     def change(connection: Connection, _: Organisation) -> Response:
         role, is_staff = _KINDS[page.chosen("kind", _KINDS, "Say who they are.")][1:]
         person = people.find_in(connection, number, page.form.get("person", "")[:200]) if role is Role.PERSON else None

@@ -1,6 +1,7 @@
 """The list of organisations, and one organisation's people, tokens and ways to log in."""
 
 from collections.abc import Callable
+from typing import Any
 
 from fastapi import Response
 from sqlalchemy import Connection
@@ -16,7 +17,7 @@ from hearthwatch.store.organisations import Organisation
 from hearthwatch.store.people import Person
 from hearthwatch.web.pages import work_log_in
 from hearthwatch.web.pages.organisation.shown_once import show_secret
-from hearthwatch.web.pages.page import Page, Paging
+from hearthwatch.web.pages.page import Page, ThisPage
 from hearthwatch.web.pages.routing import page_router
 from hearthwatch.web.pages.settings import forms
 from hearthwatch.web.shapes import Id
@@ -27,7 +28,7 @@ Change = Callable[[Connection, Organisation], Response | str]
 
 
 @router.get("/organisations")
-def list_organisations(page: Paging) -> Response:
+def list_organisations(page: ThisPage) -> Response:
     require_manager(viewer := page.visit.viewer)
     if viewer.role is Role.ADMIN:
         return page.go_to(PATH.format(number=viewer.organisation_id))
@@ -37,32 +38,31 @@ def list_organisations(page: Paging) -> Response:
 
 
 @router.post("/organisations")
-def add_organisation(page: Paging) -> Response:
+def add_organisation(page: ThisPage) -> Response:
     require_owner(page.visit.viewer)
 
-    def act() -> Response:
-        with page.visit.changing() as connection:
-            made = organisations.add(connection, page.form.get("name", ""), page.visit.now)
+    def change(connection: Connection) -> Response:
+        made = organisations.add(connection, page.form.get("name", ""), page.visit.now)
         return page.go_to(PATH.format(number=made.id), "Added. Next, give it an admin, under Accounts.")
 
-    return page.attempt(act, lambda: list_organisations(page))
+    return page.save(change, "/organisations", lambda: list_organisations(page))
 
 
 @router.get(PATH)
-def show(page: Paging, number: Id) -> Response:
+def show(page: ThisPage, number: Id) -> Response:
     with page.gate.hub.db.read() as connection:
-        shown = {
+        shown: dict[str, Any] = {
             "organisation": managing.organisation(connection, page.visit.viewer, number),
             "size": managing.size_of(connection, number),
             "gateways": tokens.of_gateways(connection, number),
             "provider": identities.provider_of(connection, number),
             "redirect_uri": work_log_in.redirect_uri(page, connection, number),
         }
-    return page.show("organisation/overview.html", None, charts=False, images_from="", **shown)
+    return page.show("organisation/overview.html", **shown)
 
 
 @router.post(PATH + "/person")
-def add_person(page: Paging, number: Id) -> Response:
+def add_person(page: ThisPage, number: Id) -> Response:
     def change(connection: Connection, _: Organisation) -> Response:
         zone = parse_zone(page.form.get("zone", ""))
         person = people.add(connection, page.form.get("name", ""), zone, page.visit.now, number)
@@ -72,7 +72,7 @@ def add_person(page: Paging, number: Id) -> Response:
 
 
 @router.post(PATH + "/tokens")
-def add_token(page: Paging, number: Id) -> Response:
+def add_token(page: ThisPage, number: Id) -> Response:
     def change(connection: Connection, organisation: Organisation) -> Response:
         name = page.form.get("person", "")[:200]
         holder: Person | Organisation | None = people.find_in(connection, number, name) if name else organisation
@@ -86,7 +86,7 @@ def add_token(page: Paging, number: Id) -> Response:
 
 
 @router.post(PATH + "/tokens/{token}/revoke")
-def revoke_token(page: Paging, number: Id, token: Id) -> Response:
+def revoke_token(page: ThisPage, number: Id, token: Id) -> Response:
     def change(connection: Connection, _: Organisation) -> str:
         forms.require_tick(page)
         tokens.revoke_as(connection, page.visit.viewer, token)
@@ -96,7 +96,7 @@ def revoke_token(page: Paging, number: Id, token: Id) -> Response:
 
 
 @router.post(PATH + "/passwords")
-def allow_passwords(page: Paging, number: Id) -> Response:
+def allow_passwords(page: ThisPage, number: Id) -> Response:
     def change(connection: Connection, _: Organisation) -> str:
         log_ins.allow_passwords(connection, number, bool(page.form.get("is_enough")))
         return "Saved."
@@ -105,7 +105,7 @@ def allow_passwords(page: Paging, number: Id) -> Response:
 
 
 @router.post(PATH + "/provider")
-def set_provider(page: Paging, number: Id) -> Response:
+def set_provider(page: ThisPage, number: Id) -> Response:
     """The server will connect to it, so only the owner may set it."""
     require_owner(page.visit.viewer)
     page.visit.require_unsealed()
@@ -122,7 +122,7 @@ def set_provider(page: Paging, number: Id) -> Response:
 
 
 @router.post(PATH + "/remove")
-def remove(page: Paging, number: Id) -> Response:
+def remove(page: ThisPage, number: Id) -> Response:
     require_owner(page.visit.viewer)
 
     def change(connection: Connection, organisation: Organisation) -> Response:
@@ -133,11 +133,8 @@ def remove(page: Paging, number: Id) -> Response:
 
 
 def save(page: Page, number: int, change: Change, show_again: Callable[[Page, int], Response] = show) -> Response:
-    """`change` gives a reply, or the words that confirm it."""
-
-    def act() -> Response:
-        with page.visit.changing() as connection:
-            done = change(connection, managing.organisation(connection, page.visit.viewer, number))
-        return page.go_to(PATH.format(number=number), done) if isinstance(done, str) else done
-
-    return page.attempt(act, lambda: show_again(page, number))
+    return page.save(
+        lambda connection: change(connection, managing.organisation(connection, page.visit.viewer, number)),
+        PATH.format(number=number),
+        lambda: show_again(page, number),
+    )

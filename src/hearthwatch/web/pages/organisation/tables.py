@@ -13,7 +13,7 @@ from hearthwatch.service.admission import managing
 from hearthwatch.service.loading import accounts, people, sheet
 from hearthwatch.web.limits import MB
 from hearthwatch.web.pages.organisation import overview
-from hearthwatch.web.pages.page import Page, Paging
+from hearthwatch.web.pages.page import Page, ThisPage
 from hearthwatch.web.pages.routing import PageRoute
 from hearthwatch.web.pages.set_up.steps import address_for_links
 from hearthwatch.web.shapes import Id
@@ -28,7 +28,7 @@ PATH = overview.PATH + "/tables"
 _ORDERS: dict[str, DateOrder] = {"dmy": "dmy", "mdy": "mdy"}
 
 
-async def _table_of(page: Paging) -> bytes:
+async def _table_of(page: ThisPage) -> bytes:
     sent = (await page.request.form()).get("table")
     return await sent.read() if isinstance(sent, UploadFile) else b""
 
@@ -37,12 +37,12 @@ Table = Annotated[bytes, Depends(_table_of)]
 
 
 @router.get(PATH)
-def show(page: Paging, number: Id) -> Response:
+def show(page: ThisPage, number: Id) -> Response:
     return _show(page, number)
 
 
 @router.post(PATH + "/people")
-def load_people(page: Paging, number: Id, data: Table) -> Response:
+def load_people(page: ThisPage, number: Id, data: Table) -> Response:
     def load(is_dry_run: bool, _: str) -> sheet.Outcome:
         visit, zone = page.visit, parse_zone(page.form["zone"]) if page.form.get("zone") else None
         db, wants = visit.gate.hub.db, bool(page.form.get("tokens"))
@@ -62,7 +62,7 @@ def load_people(page: Paging, number: Id, data: Table) -> Response:
 
 
 @router.post(PATH + "/accounts")
-def load_accounts(page: Paging, number: Id, data: Table) -> Response:
+def load_accounts(page: ThisPage, number: Id, data: Table) -> Response:
     def load(is_dry_run: bool, address: str) -> sheet.Outcome:
         return accounts.load(page.gate.hub.db, number, data, page.visit.now, is_dry_run=is_dry_run, address=address)
 

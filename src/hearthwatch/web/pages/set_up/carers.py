@@ -13,7 +13,7 @@ from hearthwatch.service.rights import accounts, grants
 from hearthwatch.service.rights.access import Access, Act, Role, Viewer, log_look, viewers_of
 from hearthwatch.service.set_up import guide
 from hearthwatch.store import schema
-from hearthwatch.web.pages.page import Page, Paging
+from hearthwatch.web.pages.page import Page, ThisPage
 from hearthwatch.web.pages.routing import page_router
 from hearthwatch.web.pages.set_up.steps import GUIDE, address_for_links, after, path_of, show_step
 from hearthwatch.web.pages.settings.wording import LEVELS
@@ -26,19 +26,19 @@ router = page_router()
 
 
 @router.get(GUIDE + "/carers")
-def show_carers(page: Paging, person_id: Id) -> Response:
+def show_carers(page: ThisPage, person_id: Id) -> Response:
     return _show(page, person_id)
 
 
 @router.post(GUIDE + "/carers")
-def go_on(page: Paging, person_id: Id) -> Response:
+def go_on(page: ThisPage, person_id: Id) -> Response:
     with page.visit.acting(person_id, Act.ADMINISTER) as (connection, _):
         guide.record(connection, person_id, "carers")
     return page.go_to(after(person_id, "carers"))
 
 
 @router.post(GUIDE + "/carers/invite")
-def invite_carer(page: Paging, person_id: Id) -> Response:
+def invite_carer(page: ThisPage, person_id: Id) -> Response:
     def make(connection: Connection, access: Access) -> Viewer:
         role = page.chosen("role", ROLES, "Say who they are.")
         account = accounts.add(
@@ -51,7 +51,7 @@ def invite_carer(page: Paging, person_id: Id) -> Response:
 
 
 @router.post(GUIDE + "/carers/person")
-def invite_person(page: Paging, person_id: Id) -> Response:
+def invite_person(page: ThisPage, person_id: Id) -> Response:
     def make(connection: Connection, access: Access) -> Viewer:
         return accounts.add(connection, page.form.get("name", ""), Role.PERSON, page.visit.now, access.person)
 
@@ -59,7 +59,7 @@ def invite_person(page: Paging, person_id: Id) -> Response:
 
 
 @router.post(GUIDE + "/carers/again")
-def invite_again(page: Paging, person_id: Id) -> Response:
+def invite_again(page: ThisPage, person_id: Id) -> Response:
     def find(connection: Connection, access: Access) -> Viewer:
         for one in viewers_of(connection, access.person):
             if str(one.viewer.id) == page.form.get("account"):
@@ -70,14 +70,14 @@ def invite_again(page: Paging, person_id: Id) -> Response:
 
 
 @router.post(GUIDE + "/carers/known")
-def add_known(page: Paging, person_id: Id) -> Response:
-    def act() -> Response:
-        with page.visit.acting(person_id, Act.ADMINISTER) as (connection, access):
-            account = accounts.named_for(connection, access.person, page.form.get("name", ""))
-            _give(page, connection, access, account)
-        return page.go_to(path_of(person_id, "carers"), f"{account.name} can now see {access.person.name}.")
+def add_known(page: ThisPage, person_id: Id) -> Response:
+    def change(connection: Connection, access: Access) -> str:
+        account = accounts.named_for(connection, access.person, page.form.get("name", ""))
+        _give(page, connection, access, account)
+        return f"{account.name} can now see {access.person.name}."
 
-    return page.attempt(act, lambda: _show(page, person_id))
+    back = path_of(person_id, "carers")
+    return page.save_for(person_id, (Act.ADMINISTER,), change, back, lambda: _show(page, person_id))
 
 
 def _give(page: Page, connection: Connection, access: Access, account: Viewer) -> None:

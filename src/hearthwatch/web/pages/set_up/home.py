@@ -14,7 +14,7 @@ from hearthwatch.service.rights.consents import Authority
 from hearthwatch.service.set_up import guide
 from hearthwatch.store import monitors, people
 from hearthwatch.store.people import Person
-from hearthwatch.web.pages.page import Page, Paging
+from hearthwatch.web.pages.page import Page, ThisPage
 from hearthwatch.web.pages.routing import page_router
 from hearthwatch.web.pages.set_up.steps import GUIDE, LOOK, STEPS, after, path_of, show_step
 from hearthwatch.web.pages.settings import wording
@@ -28,7 +28,7 @@ router = page_router()
 
 
 @router.get("/set-up")
-def begin(page: Paging) -> Response:
+def begin(page: ThisPage) -> Response:
     require_owner(page.visit.viewer)
     with page.gate.hub.db.read() as connection:
         theirs = [one.person for one in people_of(connection, page.visit.viewer, most=MOST_LISTED + 1)]
@@ -38,13 +38,13 @@ def begin(page: Paging) -> Response:
 
 
 @router.get("/set-up/person")
-def show_new_person(page: Paging) -> Response:
+def show_new_person(page: ThisPage) -> Response:
     require_owner(page.visit.viewer)
     return page.show("set_up/person.html", zones=_zones(), authorities=AUTHORITIES, steps=STEPS)
 
 
 @router.post("/set-up/person")
-def add_person(page: Paging) -> Response:
+def add_person(page: ThisPage) -> Response:
     require_owner(page.visit.viewer)
 
     def act() -> Response:
@@ -58,7 +58,7 @@ def add_person(page: Paging) -> Response:
 
 
 @router.get(GUIDE)
-def show_progress(page: Paging, person_id: Id) -> Response:
+def show_progress(page: ThisPage, person_id: Id) -> Response:
     with page.visit.looking(person_id, Act.ADMINISTER, LOOK) as (connection, access):
         done = guide.steps_done(connection, access.person, page.gate.hub.addresses(connection))
         is_connected = guide.is_connected(connection, access.person)
@@ -75,14 +75,14 @@ def show_progress(page: Paging, person_id: Id) -> Response:
 
 
 @router.get(GUIDE + "/consent")
-def show_consent(page: Paging, person_id: Id) -> Response:
+def show_consent(page: ThisPage, person_id: Id) -> Response:
     with page.visit.looking(person_id, Act.ADMINISTER, "consent") as (connection, access):
         latest = consents.history(connection, person_id)[-1] if consents.is_on_record(connection, person_id) else None
     return show_step(page, access, "consent", consent=latest, authorities=AUTHORITIES)
 
 
 @router.post(GUIDE + "/consent")
-def save_consent(page: Paging, person_id: Id) -> Response:
+def save_consent(page: ThisPage, person_id: Id) -> Response:
     def act() -> Response:
         with page.visit.acting(person_id, Act.ADMINISTER) as (connection, access):
             _record_consent(page, connection, access.person)
@@ -92,14 +92,14 @@ def save_consent(page: Paging, person_id: Id) -> Response:
 
 
 @router.get(GUIDE + "/household")
-def show_household(page: Paging, person_id: Id) -> Response:
+def show_household(page: ThisPage, person_id: Id) -> Response:
     with page.visit.looking(person_id, Act.ADMINISTER, LOOK) as (connection, access):
         ticked = guide.answers(connection, person_id).get("household", {})
     return show_step(page, access, "household", others=OTHERS, ticked=ticked)
 
 
 @router.post(GUIDE + "/household")
-def save_household(page: Paging, person_id: Id) -> Response:
+def save_household(page: ThisPage, person_id: Id) -> Response:
     with page.visit.acting(person_id, Act.ADMINISTER) as (connection, _):
         guide.record(connection, person_id, "household", {name: True for name in OTHERS if page.form.get(name)})
     return page.go_to(after(person_id, "household"))

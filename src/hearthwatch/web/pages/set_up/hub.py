@@ -8,7 +8,7 @@ from hearthwatch.service import addresses
 from hearthwatch.service.audience import channels
 from hearthwatch.service.rights.access import Act
 from hearthwatch.service.set_up import guide
-from hearthwatch.web.pages.page import Paging
+from hearthwatch.web.pages.page import ThisPage
 from hearthwatch.web.pages.routing import page_router
 from hearthwatch.web.pages.set_up.steps import GUIDE, address_for_links, after, owning, path_of, show_step
 from hearthwatch.web.shapes import Id
@@ -17,7 +17,7 @@ router = page_router()
 
 
 @router.get(GUIDE + "/address")
-def show_address(page: Paging, person_id: Id) -> Response:
+def show_address(page: ThisPage, person_id: Id) -> Response:
     access, hub = owning(page, person_id), page.gate.hub
     with hub.db.read() as connection:
         address, saved = address_for_links(page, connection), hub.addresses(connection).public_url
@@ -27,7 +27,7 @@ def show_address(page: Paging, person_id: Id) -> Response:
 
 
 @router.post(GUIDE + "/address")
-def save_address(page: Paging, person_id: Id) -> Response:
+def save_address(page: ThisPage, person_id: Id) -> Response:
     def act() -> Response:
         with page.visit.acting(person_id, Act.ADMINISTER) as (connection, _):
             addresses.set_public_url(connection, page.form.get("url", ""))
@@ -37,7 +37,7 @@ def save_address(page: Paging, person_id: Id) -> Response:
 
 
 @router.get(GUIDE + "/heartbeat")
-def show_heartbeat(page: Paging, person_id: Id) -> Response:
+def show_heartbeat(page: ThisPage, person_id: Id) -> Response:
     access, hub = owning(page, person_id), page.gate.hub
     with hub.db.read() as connection:
         url, audience = hub.addresses(connection).heartbeat_url, channels.audience(connection, access.person)
@@ -47,7 +47,7 @@ def show_heartbeat(page: Paging, person_id: Id) -> Response:
 
 
 @router.post(GUIDE + "/heartbeat")
-def save_heartbeat(page: Paging, person_id: Id) -> Response:
+def save_heartbeat(page: ThisPage, person_id: Id) -> Response:
     hub, url = page.gate.hub, page.form.get("url", "")
 
     def act() -> Response:

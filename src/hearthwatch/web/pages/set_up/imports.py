@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 from datetime import datetime
 from functools import partial
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Request, Response
 from fastapi.responses import HTMLResponse
@@ -17,7 +17,7 @@ from hearthwatch.service.rights.access import Act
 from hearthwatch.service.status import moment
 from hearthwatch.store import imports
 from hearthwatch.web import uploading
-from hearthwatch.web.pages.page import Page, Paging
+from hearthwatch.web.pages.page import Page, ThisPage
 from hearthwatch.web.pages.routing import PageRoute, page_router
 from hearthwatch.web.pages.set_up.steps import GUIDE, is_in_guide, owning, sources_path
 from hearthwatch.web.shapes import Id
@@ -38,30 +38,30 @@ async def _files_of(request: Request) -> list[UploadFile]:
 
 
 @_pages.get("/sources/imports")
-def show_imports(page: Paging, person_id: Id) -> Response:
+def show_imports(page: ThisPage, person_id: Id) -> Response:
     return _show(page, person_id)
 
 
 @_uploads.post("/sources/upload")
-def upload(page: Paging, person_id: Id, files: Annotated[list[UploadFile], Depends(_files_of)]) -> Response:
+def upload(page: ThisPage, person_id: Id, files: Annotated[list[UploadFile], Depends(_files_of)]) -> Response:
     asked = (page.form.get("name_in_file", ""), page.form.get("date_order", ""), "preview" in page.form)
     return _begin(page, person_id, lambda: uploading.upload(page.visit, person_id, files, *asked))
 
 
 @_pages.post("/sources/imports/confirm")
-def confirm(page: Paging, person_id: Id) -> Response:
+def confirm(page: ThisPage, person_id: Id) -> Response:
     return _begin(page, person_id, lambda: uploading.confirm(page.visit, person_id, page.form.get("job", "")))
 
 
 @_pages.post("/sources/imports/discard")
-def discard(page: Paging, person_id: Id) -> Response:
+def discard(page: ThisPage, person_id: Id) -> Response:
     owning(page, person_id)
     page.gate.imports.discard(person_id)
     return page.go_to(f"{sources_path(page, person_id)}/imports", "The files have been deleted from the hub.")
 
 
 @_pages.post("/sources/imports/{number}/undo")
-def undo(page: Paging, person_id: Id, number: Id) -> Response:
+def undo(page: ThisPage, person_id: Id, number: Id) -> Response:
     return _begin(page, person_id, lambda: uploading.undo(page.visit, person_id, number))
 
 
@@ -83,7 +83,7 @@ def _show(page: Page, person_id: int) -> Response:
     else:
         with page.visit.looking(person_id, Act.ADMINISTER, "imports") as (connection, access):
             listed = imports.load(connection, person_id)[::-1]
-    values = {
+    values: dict[str, Any] = {
         "person": access.person,
         "here": sources_path(page, person_id),
         "job": job,
@@ -94,9 +94,7 @@ def _show(page: Page, person_id: int) -> Response:
         "when": partial(moment, person=access.person, now=page.visit.now),
         "date_at": lambda time: datetime.fromtimestamp(time, access.person.zone).date(),
     }
-    return page.show(
-        "set_up/imports.html", None if is_in_guide(page) else access, charts=False, images_from="", **values
-    )
+    return page.show("set_up/imports.html", None if is_in_guide(page) else access, **values)
 
 
 router = APIRouter()

@@ -12,14 +12,14 @@ from hearthwatch.service.rights import accounts
 from hearthwatch.service.rights.access import Viewer
 from hearthwatch.service.set_up import rehearsal
 from hearthwatch.web.pages.entrance import after_password
-from hearthwatch.web.pages.page import Page, Paging
+from hearthwatch.web.pages.page import Page, ThisPage
 from hearthwatch.web.pages.routing import page_router
 
 router = page_router(needs_log_in=False)
 
 
 @router.api_route("/set-up/start/{code}", methods=["GET", "POST"])
-def first_owner(page: Paging, code: str) -> Response:
+def first_owner(page: ThisPage, code: str) -> Response:
     gate = page.gate
 
     def make(connection: Connection, hashed: str) -> Viewer:
@@ -40,7 +40,7 @@ def first_owner(page: Paging, code: str) -> Response:
 
 
 @router.api_route(invitations.PREFIX + "{code}", methods=["GET", "POST"])
-def join(page: Paging, code: str) -> Response:
+def join(page: ThisPage, code: str) -> Response:
     def make(connection: Connection, hashed: str) -> Viewer:
         return invitations.accept(connection, code, hashed, page.gate.hub.clock())
 
@@ -53,7 +53,7 @@ def join(page: Paging, code: str) -> Response:
 
 
 @router.api_route(rehearsal.PREFIX + "{code}", methods=["GET", "POST"])
-def answer_test(page: Paging, code: str) -> Response:
+def answer_test(page: ThisPage, code: str) -> Response:
     """Opening it changes nothing, so a chat app's preview acknowledges nothing."""
     hub = page.gate.hub
     try:

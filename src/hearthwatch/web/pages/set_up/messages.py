@@ -14,7 +14,7 @@ from hearthwatch.service.audience.channels import Channel, Preferences
 from hearthwatch.service.rights.access import Access, Act, viewers_of
 from hearthwatch.service.set_up import rehearsal
 from hearthwatch.service.status import moment
-from hearthwatch.web.pages.page import Page, Paging
+from hearthwatch.web.pages.page import Page, ThisPage
 from hearthwatch.web.pages.routing import page_router
 from hearthwatch.web.pages.set_up.steps import GUIDE, address_for_links, owning, path_of, show_step
 from hearthwatch.web.shapes import Id
@@ -25,7 +25,7 @@ router = page_router()
 
 
 @router.get(GUIDE + "/messages")
-def show_messages(page: Paging, person_id: Id) -> Response:
+def show_messages(page: ThisPage, person_id: Id) -> Response:
     access = owning(page, person_id)
     with page.gate.hub.db.read() as connection:
         readers, ways = _readers(connection, access), _ways(connection, access)
@@ -45,32 +45,32 @@ def show_messages(page: Paging, person_id: Id) -> Response:
 
 
 @router.post(GUIDE + "/messages/ntfy")
-def add_ntfy(page: Paging, person_id: Id) -> Response:
+def add_ntfy(page: ThisPage, person_id: Id) -> Response:
     server, topic = page.form.get("server", ""), page.form.get("topic", "")
     advice = f"In the ntfy app, subscribe to {topic}"
     return _add(page, person_id, lambda: channel_urls.ntfy(server, topic), advice)
 
 
 @router.post(GUIDE + "/messages/email")
-def add_email(page: Paging, person_id: Id) -> Response:
+def add_email(page: ThisPage, person_id: Id) -> Response:
     fields = [page.form.get(name, "") for name in ("to", "server", "sender", "password")]
     return _add(page, person_id, lambda: channel_urls.email(*fields))
 
 
 @router.post(GUIDE + "/messages/other")
-def add_other(page: Paging, person_id: Id) -> Response:
+def add_other(page: ThisPage, person_id: Id) -> Response:
     return _add(page, person_id, lambda: page.form.get("url", ""))
 
 
 @router.post(GUIDE + "/messages/remove")
-def remove_channel(page: Paging, person_id: Id) -> Response:
+def remove_channel(page: ThisPage, person_id: Id) -> Response:
     with page.visit.acting(person_id, Act.ADMINISTER) as (connection, access):
         channels.remove(connection, _named_channel(page, connection, access).id)
     return page.go_to(path_of(person_id, "messages"), "No more messages will go that way.")
 
 
 @router.get(GUIDE + "/test")
-def show_test(page: Paging, person_id: Id) -> Response:
+def show_test(page: ThisPage, person_id: Id) -> Response:
     access, hub = owning(page, person_id), page.gate.hub
     with hub.db.read() as connection:
         ways, address = _ways(connection, access), hub.addresses(connection).public_url
@@ -81,7 +81,7 @@ def show_test(page: Paging, person_id: Id) -> Response:
 
 
 @router.post(GUIDE + "/test")
-def send_test(page: Paging, person_id: Id) -> Response:
+def send_test(page: ThisPage, person_id: Id) -> Response:
     def act() -> Response:
         with page.visit.acting(person_id, Act.ADMINISTER) as (connection, access):
             channel = _named_channel(page, connection, access)

@@ -7,7 +7,7 @@ from hearthwatch.service.rights.access import Act
 from hearthwatch.service.set_up import phone_set_up
 from hearthwatch.service.status import moment
 from hearthwatch.store import monitors
-from hearthwatch.web.pages.page import Page, Paging
+from hearthwatch.web.pages.page import Page, ThisPage
 from hearthwatch.web.pages.routing import page_router
 from hearthwatch.web.pages.set_up.sources import issue_token
 from hearthwatch.web.pages.set_up.steps import address_for_links
@@ -21,12 +21,12 @@ router = page_router()
 
 
 @router.get(PATH)
-def show_phone(page: Paging, person_id: Id) -> Response:
+def show_phone(page: ThisPage, person_id: Id) -> Response:
     return _show(page, person_id)
 
 
 @router.post(PATH)
-def make_code(page: Paging, person_id: Id) -> Response:
+def make_code(page: ThisPage, person_id: Id) -> Response:
     def act() -> Response:
         app = page.chosen("app", APPS, "Choose one of the apps.")
         return _show(page, person_id, app, issue_token(page, person_id, f"{app} on their phone"))

@@ -1,7 +1,7 @@
 """Sources and sending tokens. The same page is a step of the guide and one of the person's settings."""
 
-from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 from fastapi import APIRouter, Response
 from sqlalchemy import Connection
@@ -15,7 +15,7 @@ from hearthwatch.service.sources import registry
 from hearthwatch.service.sources.settings import HomeAssistantSettings, MqttSettings, Settings
 from hearthwatch.service.status import is_running, moment
 from hearthwatch.store import imports, sensors
-from hearthwatch.web.pages.page import Page, Paging
+from hearthwatch.web.pages.page import Change, Page, ThisPage
 from hearthwatch.web.pages.routing import page_router
 from hearthwatch.web.pages.set_up.steps import GUIDE, address_for_links, is_in_guide, show_step, sources_path
 from hearthwatch.web.shapes import Id
@@ -24,18 +24,18 @@ _pages = page_router()
 
 
 @_pages.get("/sources")
-def show_sources(page: Paging, person_id: Id) -> Response:
+def show_sources(page: ThisPage, person_id: Id) -> Response:
     return _show(page, person_id)
 
 
 @_pages.post("/sources/home-assistant")
-def add_home_assistant(page: Paging, person_id: Id) -> Response:
+def add_home_assistant(page: ThisPage, person_id: Id) -> Response:
     settings = HomeAssistantSettings(url=page.form.get("url", ""), token=page.form.get("password", "").strip())
     return _add(page, person_id, "Home Assistant", settings)
 
 
 @_pages.post("/sources/mqtt")
-def add_mqtt(page: Paging, person_id: Id) -> Response:
+def add_mqtt(page: ThisPage, person_id: Id) -> Response:
     topic, table = page.form.get("topic", "").rstrip("/"), page.form.get("table", "")
     settings = MqttSettings(
         url=page.form.get("url", ""),
@@ -48,16 +48,17 @@ def add_mqtt(page: Paging, person_id: Id) -> Response:
 
 
 @_pages.post("/sources/remove")
-def remove_source(page: Paging, person_id: Id) -> Response:
-    def remove(connection: Connection, access: Access) -> None:
+def remove_source(page: ThisPage, person_id: Id) -> Response:
+    def remove(connection: Connection, access: Access) -> str:
         registry.remove(connection, access.person, page.form.get("name", ""), page.visit.now)
         log_look(connection, access, "removed a source", page.visit.now)
+        return "The source is removed. Its readings stay."
 
-    return _change(page, person_id, remove, "The source is removed. Its readings stay.")
+    return _save(page, person_id, remove)
 
 
 @_pages.post("/sources/token")
-def add_token(page: Paging, person_id: Id) -> Response:
+def add_token(page: ThisPage, person_id: Id) -> Response:
     def act() -> Response:
         label = page.form.get("label") or "A sender"
         with page.visit.acting(person_id, Act.ADMINISTER) as (connection, _):
@@ -69,15 +70,16 @@ def add_token(page: Paging, person_id: Id) -> Response:
 
 
 @_pages.post("/sources/revoke")
-def revoke_token(page: Paging, person_id: Id) -> Response:
-    def revoke(connection: Connection, access: Access) -> None:
+def revoke_token(page: ThisPage, person_id: Id) -> Response:
+    def revoke(connection: Connection, access: Access) -> str:
         theirs = {str(row.id): row.id for row in tokens.of_person(connection, person_id)}
         if page.form.get("token") not in theirs:
             raise NotFoundError("There is no such token.")
         tokens.revoke(connection, theirs[page.form["token"]])
         log_look(connection, access, "revoked a sending token", page.visit.now)
+        return "That token can no longer send anything."
 
-    return _change(page, person_id, revoke, "That token can no longer send anything.")
+    return _save(page, person_id, revoke)
 
 
 def issue_token(page: Page, person_id: int, label: str) -> str:
@@ -87,29 +89,26 @@ def issue_token(page: Page, person_id: int, label: str) -> str:
 
 
 def _add(page: Page, person_id: int, name: str, settings: Settings) -> Response:
-    def add(connection: Connection, access: Access) -> None:
+    def add(connection: Connection, access: Access) -> str:
         if name in [one.name for one in registry.listed(connection, access.person)]:
             raise InputError(f"{name} has been added already. To change it, remove it first.")
         registry.add(connection, access.person, name, settings)
         log_look(connection, access, "added a source", page.visit.now)
+        return f"{name} has been added."
 
-    return _change(page, person_id, add, f"{name} has been added.")
+    return _save(page, person_id, add)
 
 
-def _change(page: Page, person_id: int, change: Callable[[Connection, Access], None], said: str) -> Response:
-    def act() -> Response:
-        with page.visit.acting(person_id, Act.ADMINISTER) as (connection, access):
-            change(connection, access)
-        return page.go_to(sources_path(page, person_id), said)
-
-    return page.attempt(act, lambda: _show(page, person_id))
+def _save(page: Page, person_id: int, change: Change) -> Response:
+    back = sources_path(page, person_id)
+    return page.save_for(person_id, (Act.ADMINISTER,), change, back, lambda: _show(page, person_id))
 
 
 def _show(page: Page, person_id: int, new_token: str = "") -> Response:
     act, now = Act.ADMINISTER if is_in_guide(page) else Act.SEE_HOME, page.visit.now
     with page.visit.looking(person_id, act, "sources") as (connection, access):
         may_change = access.allows(Act.ADMINISTER)
-        values = {
+        values: dict[str, Any] = {
             "sources": registry.listed(connection, access.person),
             "senders": tokens.of_person(connection, person_id),
             "sensors_heard": sensors.count(connection, person_id),
@@ -125,9 +124,7 @@ def _show(page: Page, person_id: int, new_token: str = "") -> Response:
     if is_in_guide(page):
         return show_step(page, access, "sources", **values)
     here = sources_path(page, person_id)
-    return page.show(
-        "set_up/sources.html", access, charts=False, images_from="", person=access.person, here=here, **values
-    )
+    return page.show("set_up/sources.html", access, person=access.person, here=here, **values)
 
 
 router = APIRouter()

@@ -1,5 +1,7 @@
 """The guide's steps, and what their pages share."""
 
+from typing import Any
+
 from fastapi import Response
 from sqlalchemy import Connection
 
@@ -44,14 +46,16 @@ def owning(page: Page, person: int) -> Access:
         return access
 
 
-def show_step(page: Page, access: Access, step: str, **values: object) -> Response:
+def show_step(page: Page, access: Access, step: str, **values: Any) -> Response:
     person = access.person
-    frame = {"steps": STEPS, "step": step, "guide": path_of(person.id), "onward": after(person.id, step)}
+    frame: dict[str, Any] = {
+        "steps": STEPS,
+        "step": step,
+        "guide": path_of(person.id),
+        "onward": after(person.id, step),
+    }
     return page.show(
         f"set_up/{step}.html",
-        None,
-        charts=False,
-        images_from="",
         person=person,
         here=path_of(person.id, step),
         **frame,

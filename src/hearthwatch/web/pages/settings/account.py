@@ -17,7 +17,7 @@ from hearthwatch.service.rights.access import Role, Viewer, require_manager, req
 from hearthwatch.service.rights.tokens import LARGEST_ID
 from hearthwatch.store import schema
 from hearthwatch.web.pages import entrance, live
-from hearthwatch.web.pages.page import Page, Paging
+from hearthwatch.web.pages.page import Page, ThisPage
 from hearthwatch.web.pages.routing import page_router
 from hearthwatch.web.pages.settings import forms, wording
 from hearthwatch.web.passwords import change_password
@@ -28,17 +28,17 @@ MOST_LISTED = 50
 
 
 @router.get("/account")
-def show_own(page: Paging, after: int = 0) -> Response:
+def show_own(page: ThisPage, after: int = 0) -> Response:
     return show(page, page.visit.viewer.id or 0, min(max(after, 0), LARGEST_ID))
 
 
 @router.get("/account/{account}")
-def show_account(page: Paging, account: Id) -> Response:
+def show_account(page: ThisPage, account: Id) -> Response:
     return show(page, account)
 
 
 @router.post("/account/{account}/channels")
-def add_channel(page: Paging, account: Id) -> Response:
+def add_channel(page: ThisPage, account: Id) -> Response:
     """A URL makes the server connect out, so only an owner may add one."""
     require_owner(page.visit.viewer)
     url = page.form.get("url", "")
@@ -54,7 +54,7 @@ def add_channel(page: Paging, account: Id) -> Response:
 
 
 @router.post("/account/{account}/channels/{channel}")
-def change_channel(page: Paging, account: Id, channel: Id) -> Response:
+def change_channel(page: ThisPage, account: Id, channel: Id) -> Response:
     def change(connection: Connection) -> str:
         channels.change(connection, channels.held(connection, page.visit.viewer, channel).id, _preferences(page))
         return "Saved."
@@ -63,7 +63,7 @@ def change_channel(page: Paging, account: Id, channel: Id) -> Response:
 
 
 @router.post("/account/{account}/channels/{channel}/remove")
-def remove_channel(page: Paging, account: Id, channel: Id) -> Response:
+def remove_channel(page: ThisPage, account: Id, channel: Id) -> Response:
     def change(connection: Connection) -> str:
         forms.require_tick(page)
         channels.remove(connection, channels.held(connection, page.visit.viewer, channel).id)
@@ -73,7 +73,7 @@ def remove_channel(page: Paging, account: Id, channel: Id) -> Response:
 
 
 @router.post("/account/{account}/channels/{channel}/test")
-def send_test(page: Paging, account: Id, channel: Id) -> Response:
+def send_test(page: ThisPage, account: Id, channel: Id) -> Response:
     def change(connection: Connection) -> str:
         held = channels.held(connection, page.visit.viewer, channel)
         page.gate.tests.spend(held.id)  # a text message costs money
@@ -84,7 +84,7 @@ def send_test(page: Paging, account: Id, channel: Id) -> Response:
 
 
 @router.post("/account/{account}/password")
-def set_password(page: Paging, account: Id) -> Response:
+def set_password(page: ThisPage, account: Id) -> Response:
     visit, form = page.visit, page.form
 
     def act() -> Response:
@@ -107,7 +107,7 @@ def set_password(page: Paging, account: Id) -> Response:
 
 
 @router.post("/account/{account}/remove")
-def remove_account(page: Paging, account: Id) -> Response:
+def remove_account(page: ThisPage, account: Id) -> Response:
     require_manager(page.visit.viewer)
 
     def act() -> Response:
@@ -161,11 +161,7 @@ def _path(page: Page, account: int) -> str:
 
 
 def save(page: Page, account: int, change: Callable[[Connection], str]) -> Response:
-    def act() -> Response:
-        with page.visit.changing() as connection:
-            return page.go_to(_path(page, account), change(connection))
-
-    return page.attempt(act, lambda: show(page, account))
+    return page.save(change, _path(page, account), lambda: show(page, account))
 
 
 def _preferences(page: Page) -> Preferences:

@@ -3,7 +3,7 @@
 from fastapi import Response
 
 from hearthwatch.service.rights.access import Act
-from hearthwatch.web.pages.page import Paging
+from hearthwatch.web.pages.page import ThisPage
 from hearthwatch.web.pages.routing import page_router
 from hearthwatch.web.shapes import Id
 
@@ -22,7 +22,7 @@ _PAGES = (
 
 
 @router.get("/people/{person}/settings")
-def show_contents(page: Paging, person: Id) -> Response:
+def show_contents(page: ThisPage, person: Id) -> Response:
     access = page.visit.look(person, Act.SEE_ALERTS, "settings")
     links = [(f"/people/{person}/{path}", title, about) for path, act, title, about in _PAGES if access.allows(act)]
     links.append(("/account", "My messages and password", "How alerts reach you, and when to keep quiet."))

@@ -1,15 +1,13 @@
-"""What the settings forms share: reading what was typed, and saving it."""
+"""What the settings forms share: their address, and reading what was typed."""
 
-from collections.abc import Callable
 from typing import Any
 
 from fastapi import Response
 from pydantic import TypeAdapter, ValidationError
-from sqlalchemy import Connection
 
 from hearthwatch.model.errors import InputError
 from hearthwatch.model.typed import TimeOfDay
-from hearthwatch.service.rights.access import Access, Act
+from hearthwatch.service.rights.access import Access
 from hearthwatch.web.pages import live
 from hearthwatch.web.pages.page import Page
 
@@ -24,23 +22,6 @@ def show(page: Page, name: str, access: Access, **values: Any) -> Response:
 
 def path_of(person: int, name: str) -> str:
     return f"/people/{person}/settings/{name}"
-
-
-def save(
-    page: Page,
-    person: int,
-    acts: tuple[Act, ...],
-    change: Callable[[Connection, Access], str],
-    then: str,
-    show_again: Callable[[], Response],
-) -> Response:
-    """`change` gives the words that confirm it. If it refuses, nothing is changed."""
-
-    def act() -> Response:
-        with page.visit.acting(person, *acts) as (connection, access):
-            return page.go_to(then, change(connection, access))
-
-    return page.attempt(act, show_again)
 
 
 def number(page: Page, name: str, label: str, least: float, most: float) -> float:

@@ -12,7 +12,7 @@ from hearthwatch.service.editing import scheduling
 from hearthwatch.service.rights.access import Access, Act
 from hearthwatch.service.views import sensor_health
 from hearthwatch.store import schedule
-from hearthwatch.web.pages.page import Paging
+from hearthwatch.web.pages.page import ThisPage
 from hearthwatch.web.pages.routing import page_router
 from hearthwatch.web.pages.settings import forms
 from hearthwatch.web.shapes import Id
@@ -22,7 +22,7 @@ _PATH = "/people/{person}/settings/medication"
 
 
 @router.get(_PATH)
-def show_schedule(page: Paging, person: Id) -> Response:
+def show_schedule(page: ThisPage, person: Id) -> Response:
     with page.visit.looking(person, Act.SEE_HOME, "schedule") as (connection, access):
         steps = [one for one in schedule.load(connection, person) if one.span[1] > page.visit.now]
         usable = [
@@ -35,7 +35,7 @@ def show_schedule(page: Paging, person: Id) -> Response:
 
 
 @router.post(_PATH)
-def add_step(page: Paging, person: Id) -> Response:
+def add_step(page: ThisPage, person: Id) -> Response:
     def change(connection: Connection, access: Access) -> str:
         form = page.form
         if not (days := tuple(day for day in WEEKDAYS if form.get(day))):
@@ -55,15 +55,15 @@ def add_step(page: Paging, person: Id) -> Response:
         return f"Added {step.name} at {step.at}."
 
     back = forms.path_of(person, "medication")
-    return forms.save(page, person, (Act.CORRECT,), change, back, lambda: show_schedule(page, person))
+    return page.save_for(person, (Act.CORRECT,), change, back, lambda: show_schedule(page, person))
 
 
 @router.post(_PATH + "/{step}")
-def remove_step(page: Paging, person: Id, step: str) -> Response:
+def remove_step(page: ThisPage, person: Id, step: str) -> Response:
     def change(connection: Connection, access: Access) -> str:
         is_mistake = page.form.get("do") == "mistake"
         scheduling.remove(connection, access, step, page.visit.now, is_mistake)
         return "Removed, as if it had never been there." if is_mistake else "Stopped. Past days stay as they were."
 
     back = forms.path_of(person, "medication")
-    return forms.save(page, person, (Act.CORRECT,), change, back, lambda: show_schedule(page, person))
+    return page.save_for(person, (Act.CORRECT,), change, back, lambda: show_schedule(page, person))

@@ -16,7 +16,7 @@ from hearthwatch.service.editing import entering, outdoors
 from hearthwatch.service.rights.access import Access, Act
 from hearthwatch.service.views.whereabouts import compass_point, geo_uri
 from hearthwatch.store import entries
-from hearthwatch.web.pages.page import Page, Paging
+from hearthwatch.web.pages.page import Page, ThisPage
 from hearthwatch.web.pages.routing import page_router
 from hearthwatch.web.pages.settings import forms
 from hearthwatch.web.shapes import Id
@@ -28,7 +28,7 @@ Spot = NamedPlace | UsualPlace
 
 
 @router.get(_PATH)
-def show_places(page: Paging, person: Id) -> Response:
+def show_places(page: ThisPage, person: Id) -> Response:
     with page.visit.looking(person, Act.SEE_LOCATION, "places") as (connection, access):
         stored, learnt = entries.load(connection, person, NamedPlace), outdoors.learnt_places(connection, person)
         choices = outdoors.choices(connection, person)
@@ -40,7 +40,7 @@ def show_places(page: Paging, person: Id) -> Response:
 
 
 @router.post(_PATH)
-def add_place(page: Paging, person: Id) -> Response:
+def add_place(page: ThisPage, person: Id) -> Response:
     def change(connection: Connection, access: Access) -> str:
         place = NamedPlace(
             name=checked_name(page.form.get("name", ""), "place's name"),
@@ -56,7 +56,7 @@ def add_place(page: Paging, person: Id) -> Response:
 
 
 @router.post(_PATH + "/learnt/{number}")
-def name_place(page: Paging, person: Id, number: Id) -> Response:
+def name_place(page: ThisPage, person: Id, number: Id) -> Response:
     def change(connection: Connection, access: Access) -> str:
         name = checked_name(page.form.get("name", ""), "place's name")
         try:
@@ -70,7 +70,7 @@ def name_place(page: Paging, person: Id, number: Id) -> Response:
 
 
 @router.post(_PATH + "/named/{key}")
-def remove_place(page: Paging, person: Id, key: str) -> Response:
+def remove_place(page: ThisPage, person: Id, key: str) -> Response:
     def change(connection: Connection, access: Access) -> str:
         entering.remove(connection, access, NamedPlace, key, page.visit.now)
         return "Removed. If they often go there, it will come back as a place without a name."
@@ -79,7 +79,7 @@ def remove_place(page: Paging, person: Id, key: str) -> Response:
 
 
 @router.post(_PATH + "/choices")
-def change_choices(page: Paging, person: Id) -> Response:
+def change_choices(page: ThisPage, person: Id) -> Response:
     def change(connection: Connection, access: Access) -> str:
         wanted = {name: bool(page.form.get(name)) for name in ("prompt", "weather")}
         outdoors.choose(connection, access, wanted, page.visit.now)
@@ -89,7 +89,7 @@ def change_choices(page: Paging, person: Id) -> Response:
 
 
 def _save(page: Page, person: int, acts: tuple[Act, ...], change: Callable[[Connection, Access], str]) -> Response:
-    return forms.save(page, person, acts, change, forms.path_of(person, "places"), lambda: show_places(page, person))
+    return page.save_for(person, acts, change, forms.path_of(person, "places"), lambda: show_places(page, person))
 
 
 def _from_home(homes: list[Spot], place: Spot) -> str:

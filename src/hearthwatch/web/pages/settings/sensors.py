@@ -15,7 +15,7 @@ from hearthwatch.service.rights.access import Access, Act, log_look
 from hearthwatch.service.views import sensor_health
 from hearthwatch.store import marks
 from hearthwatch.store.marks import Marked
-from hearthwatch.web.pages.page import Page, Paging
+from hearthwatch.web.pages.page import Page, ThisPage
 from hearthwatch.web.pages.routing import page_router
 from hearthwatch.web.pages.settings import forms
 from hearthwatch.web.pages.settings.wording import KINDS
@@ -36,7 +36,7 @@ def sensor_form(connection: Connection, access: Access) -> dict[str, object]:
 
 
 @router.get(_PATH)
-def show_sensors(page: Paging, person: Id) -> Response:
+def show_sensors(page: ThisPage, person: Id) -> Response:
     with page.visit.looking(person, Act.SEE_HOME, "sensors") as (connection, access):
         found = sensor_health.of_person(connection, access, page.visit.now)
     found.sort(key=lambda one: (not one.fault, not (one.battery and one.battery.is_low)))
@@ -44,13 +44,13 @@ def show_sensors(page: Paging, person: Id) -> Response:
 
 
 @router.get(_PATH + "/check")
-def show_all_guesses(page: Paging, person: Id, then: str = "") -> Response:
+def show_all_guesses(page: ThisPage, person: Id, then: str = "") -> Response:
     with page.visit.looking(person, Act.CORRECT, "sensors") as (connection, access):
         return page.show("settings/sensors_check.html", access, form=sensor_form(connection, access), then=then)
 
 
 @router.post(_PATH + "/check")
-def correct_all(page: Paging, person: Id) -> Response:
+def correct_all(page: ThisPage, person: Id) -> Response:
     then = page.form.get("then", "")
 
     def change(connection: Connection, access: Access) -> str:
@@ -59,11 +59,11 @@ def correct_all(page: Paging, person: Id) -> Response:
         return f"Corrected {count(changed, 'sensor')}." if changed else "The sensors stay as they were."
 
     back = then or forms.path_of(person, "sensors")
-    return forms.save(page, person, (Act.CORRECT,), change, back, lambda: show_all_guesses(page, person, then))
+    return page.save_for(person, (Act.CORRECT,), change, back, lambda: show_all_guesses(page, person, then))
 
 
 @router.post(_PATH + "/{key}")
-def change_one(page: Paging, person: Id, key: str) -> Response:
+def change_one(page: ThisPage, person: Id, key: str) -> Response:
     def change(connection: Connection, access: Access) -> str:
         theirs = {key_of(entry.sensor): entry.sensor for entry in sensor_health.visible(connection, access)}
         if (sensor := theirs.get(key)) is None:
@@ -81,7 +81,7 @@ def change_one(page: Paging, person: Id, key: str) -> Response:
         return f"Saved {sensor.name}." if _correct(page, connection, access, sensor) else "Nothing was changed."
 
     back = forms.path_of(person, "sensors")
-    return forms.save(page, person, (Act.CORRECT,), change, back, lambda: show_sensors(page, person))
+    return page.save_for(person, (Act.CORRECT,), change, back, lambda: show_sensors(page, person))
 
 
 def _correct(page: Page, connection: Connection, access: Access, sensor: Sensor) -> bool:

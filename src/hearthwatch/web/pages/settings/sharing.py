@@ -16,7 +16,7 @@ from hearthwatch.service.rights.access import NOTHING, Access, Act, Grant, Role
 from hearthwatch.service.rights.consents import Authority
 from hearthwatch.service.upkeep import retention
 from hearthwatch.store import organisations
-from hearthwatch.web.pages.page import Page, Paging
+from hearthwatch.web.pages.page import Page, ThisPage
 from hearthwatch.web.pages.period import period_of
 from hearthwatch.web.pages.routing import page_router
 from hearthwatch.web.pages.settings import forms, wording
@@ -29,7 +29,7 @@ MOST_DAYS_OF_LOG = 31
 
 
 @router.get(_PATH)
-def show_sharing(page: Paging, person: Id) -> Response:
+def show_sharing(page: ThisPage, person: Id) -> Response:
     with page.visit.looking(person, Act.GOVERN, "access log") as (connection, access):
         period, zone, log = period_of(page, access, 7), access.person.zone, []
         period = replace(period, first=max(period.first, period.last - timedelta(MOST_DAYS_OF_LOG - 1)))
@@ -49,7 +49,7 @@ def show_sharing(page: Paging, person: Id) -> Response:
 
 
 @router.post(_PATH + "/grants")
-def add_grant(page: Paging, person: Id) -> Response:
+def add_grant(page: ThisPage, person: Id) -> Response:
     def change(connection: Connection, access: Access) -> str:
         try:
             account = accounts.named_for(connection, access.person, page.form.get("account", "")[:200])
@@ -62,7 +62,7 @@ def add_grant(page: Paging, person: Id) -> Response:
 
 
 @router.post(_PATH + "/grants/{account}")
-def change_grant(page: Paging, person: Id, account: Id) -> Response:
+def change_grant(page: ThisPage, person: Id, account: Id) -> Response:
     def change(connection: Connection, access: Access) -> str:
         if account not in {one.account_id for one in grants.holdings(connection, access.person)}:
             raise InputError("Their access has already been withdrawn.")
@@ -78,7 +78,7 @@ def change_grant(page: Paging, person: Id, account: Id) -> Response:
 
 
 @router.post(_PATH + "/staff")
-def set_staff_level(page: Paging, person: Id) -> Response:
+def set_staff_level(page: ThisPage, person: Id) -> Response:
     def change(connection: Connection, access: Access) -> str:
         level = None if page.form.get("level") == NOTHING else _level(page)
         grants.set_staff_level(connection, access, level, page.visit.now)
@@ -88,7 +88,7 @@ def set_staff_level(page: Paging, person: Id) -> Response:
 
 
 @router.post(_PATH + "/staff/withdraw")
-def withdraw_from_staff(page: Paging, person: Id) -> Response:
+def withdraw_from_staff(page: ThisPage, person: Id) -> Response:
     def change(connection: Connection, access: Access) -> str:
         for one in grants.holdings(connection, access.person, with_staff=True):
             if one.as_staff and str(one.account_id) == page.form.get("account"):
@@ -100,7 +100,7 @@ def withdraw_from_staff(page: Paging, person: Id) -> Response:
 
 
 @router.post(_PATH + "/consent")
-def record_consent(page: Paging, person: Id) -> Response:
+def record_consent(page: ThisPage, person: Id) -> Response:
     def change(connection: Connection, access: Access) -> str:
         try:
             given_on = date.fromisoformat(page.form.get("given_on", ""))
@@ -115,7 +115,7 @@ def record_consent(page: Paging, person: Id) -> Response:
 
 
 @router.post(_PATH + "/keeping")
-def change_keeping(page: Paging, person: Id) -> Response:
+def change_keeping(page: ThisPage, person: Id) -> Response:
     def change(connection: Connection, access: Access) -> str:
         names = ("keep_readings_days", "keep_fixes_days")
         wanted = {name: forms.whole_number(page, name, "The number of days", 0, 36_500) for name in names}
@@ -128,7 +128,7 @@ def change_keeping(page: Paging, person: Id) -> Response:
 
 
 @router.post(_PATH + "/erase-positions")
-def erase_positions(page: Paging, person: Id) -> Response:
+def erase_positions(page: ThisPage, person: Id) -> Response:
     def act() -> Response:
         forms.require_tick(page)
         page.visit.look(person, Act.GOVERN, "erased their positions")
@@ -140,7 +140,7 @@ def erase_positions(page: Paging, person: Id) -> Response:
 
 
 @router.post(_PATH + "/erase")
-def erase_person(page: Paging, person: Id) -> Response:
+def erase_person(page: ThisPage, person: Id) -> Response:
     def act() -> Response:
         name = page.visit.look(person, Act.MANAGE, "asked to erase them").person.name
         if sensor_key(page.form.get("name", "")) != sensor_key(name):
@@ -154,7 +154,7 @@ def erase_person(page: Paging, person: Id) -> Response:
 
 def _save(page: Page, person: int, change: Callable[[Connection, Access], str]) -> Response:
     back = forms.path_of(person, "sharing")
-    return forms.save(page, person, (Act.GOVERN,), change, back, lambda: show_sharing(page, person))
+    return page.save_for(person, (Act.GOVERN,), change, back, lambda: show_sharing(page, person))
 
 
 def _level(page: Page) -> Grant:

@@ -11,7 +11,7 @@ from hearthwatch.service.rights import accounts
 from hearthwatch.service.rights.access import Viewer, require_manager
 from hearthwatch.web.pages import entrance
 from hearthwatch.web.pages.organisation.shown_once import show_invitation
-from hearthwatch.web.pages.page import Page, Paging
+from hearthwatch.web.pages.page import Page, ThisPage
 from hearthwatch.web.pages.routing import page_router
 from hearthwatch.web.pages.settings import account as account_page
 from hearthwatch.web.passwords import WrongPasswordError, check_password
@@ -21,7 +21,7 @@ router = page_router()
 
 
 @router.post("/account/{account}/second-factor")
-def set_up_second_factor(page: Paging, account: Id) -> Response:
+def set_up_second_factor(page: ThisPage, account: Id) -> Response:
     """To replace one takes the password and a code, so that a screen left open is not enough."""
     visit = page.visit
     if account != visit.viewer.id:
@@ -44,7 +44,7 @@ def set_up_second_factor(page: Paging, account: Id) -> Response:
 
 
 @router.post("/account/{account}/second-factor/reset")
-def reset_second_factor(page: Paging, account: Id) -> Response:
+def reset_second_factor(page: ThisPage, account: Id) -> Response:
     def change(connection: Connection, holder: Viewer) -> str:
         managing.reset_second_factor(connection, page.visit.viewer, holder, page.visit.now)
         return f"{holder.name} is logged out, and has no second factor."
@@ -53,7 +53,7 @@ def reset_second_factor(page: Paging, account: Id) -> Response:
 
 
 @router.post("/account/{account}/subject")
-def bind(page: Paging, account: Id) -> Response:
+def bind(page: ThisPage, account: Id) -> Response:
     def change(connection: Connection, holder: Viewer) -> str:
         managing.bind(connection, page.visit.viewer, holder, page.form.get("subject") or None, page.visit.now)
         return "Saved."
@@ -62,7 +62,7 @@ def bind(page: Paging, account: Id) -> Response:
 
 
 @router.post("/account/{account}/disabled")
-def set_disabled(page: Paging, account: Id) -> Response:
+def set_disabled(page: ThisPage, account: Id) -> Response:
     def change(connection: Connection, holder: Viewer) -> str:
         is_disabled = bool(page.form.get("disabled"))
         managing.set_disabled(connection, page.visit.viewer, holder, is_disabled, page.visit.now)
@@ -72,7 +72,7 @@ def set_disabled(page: Paging, account: Id) -> Response:
 
 
 @router.post("/account/{account}/invitation")
-def invite(page: Paging, account: Id) -> Response:
+def invite(page: ThisPage, account: Id) -> Response:
     require_manager(page.visit.viewer)
     with page.visit.changing() as connection:
         holder = accounts.managed(connection, page.visit.viewer, account)

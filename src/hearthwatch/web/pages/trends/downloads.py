@@ -7,7 +7,7 @@ from hearthwatch.model.entries import Identity, record_of
 from hearthwatch.service.rights.access import Act
 from hearthwatch.service.views.exports import ACTS, Export
 from hearthwatch.store import entries
-from hearthwatch.web.pages.page import Paging
+from hearthwatch.web.pages.page import ThisPage
 from hearthwatch.web.pages.routing import page_router
 from hearthwatch.web.pages.trends import typed
 from hearthwatch.web.pages.trends.frame import TRENDS, recorded_period, show
@@ -22,7 +22,7 @@ router = page_router()
 
 
 @router.get(TRENDS + "/report")
-def show_downloads(page: Paging, person_id: Id) -> Response:
+def show_downloads(page: ThisPage, person_id: Id) -> Response:
     with page.visit.looking(person_id, Act.SEE_DAYS, "the list of reports and exports") as (connection, access):
         period = recorded_period(page, connection, access, 91)
         identity = entries.load(connection, person_id, Identity) if access.allows(Act.SEE_HOME) else []
@@ -31,7 +31,7 @@ def show_downloads(page: Paging, person_id: Id) -> Response:
 
 
 @router.post(TRENDS + "/report")
-def set_identity(page: Paging, person_id: Id) -> Response:
+def set_identity(page: ThisPage, person_id: Id) -> Response:
     def fields() -> dict[str, object]:
         born = typed.day(page.form.get("birth_date"), "The date of birth")
         return {name: page.form.get(name) or None for name in ("full_name", "record_number")} | {"birth_date": born}
@@ -43,10 +43,10 @@ def set_identity(page: Paging, person_id: Id) -> Response:
 
 
 @router.get(TRENDS + "/report/{form}")
-def download_report(page: Paging, person_id: Id, form: Form, period: During) -> Response:
+def download_report(page: ThisPage, person_id: Id, form: Form, period: During) -> Response:
     return report_file(page.visit, person_id, period, form, PATIENCE)
 
 
 @router.get(TRENDS + "/export/{what}")
-def download_export(page: Paging, person_id: Id, what: Export, period: During) -> Response:
+def download_export(page: ThisPage, person_id: Id, what: Export, period: During) -> Response:
     return export(page.visit, person_id, what, period)

@@ -1,7 +1,7 @@
 """What the pages under Trends share: their address, their sections, their period and their events."""
 
 from datetime import date, datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from fastapi import Response
 from sqlalchemy import Connection
@@ -55,12 +55,17 @@ def events_in(connection: Connection, access: Access, first: date, last: date) -
 
 
 def show(
-    page: Page, access: Access, section: str, period: Period | None, charts: bool = False, **values: object
+    page: Page, access: Access, section: str, period: Period | None, charts: bool = False, **values: Any
 ) -> Response:
     base, query = base_of(access), period.query if period else ""
     sections = [
         (base + path + query, one.tab, path == section) for path, one in _SECTIONS.items() if access.allows(one.act)
     ]
-    around = {"base": base, "sections": sections, "heading": _SECTIONS[section].title, "today": today_of(page, access)}
+    around: dict[str, Any] = {
+        "base": base,
+        "sections": sections,
+        "heading": _SECTIONS[section].title,
+        "today": today_of(page, access),
+    }
     name = f"trends{section or '/measures'}.html"
-    return page.show(name, access, charts=charts, images_from="", period=period, **around, **values)
+    return page.show(name, access, charts=charts, period=period, **around, **values)

@@ -12,7 +12,7 @@ from hearthwatch.service.views import trends
 from hearthwatch.timeline import roaming
 from hearthwatch.timeline.extras import DESCRIBED
 from hearthwatch.timeline.measures import MEASURES
-from hearthwatch.web.pages.page import Paging
+from hearthwatch.web.pages.page import ThisPage
 from hearthwatch.web.pages.routing import page_router
 from hearthwatch.web.pages.trends.frame import TRENDS, events_in, recorded_period, show
 from hearthwatch.web.pages.trends.panels import panel_of
@@ -48,7 +48,7 @@ router = page_router()
 
 
 @router.get(TRENDS)
-def show_measures(page: Paging, person_id: Id, about: str = MAIN) -> Response:
+def show_measures(page: ThisPage, person_id: Id, about: str = MAIN) -> Response:
     with page.visit.looking(person_id, Act.SEE_DAYS, "trends") as (connection, access):
         period = recorded_period(page, connection, access, 91)
         days = trends.closed_days(connection, access, *period.numbers)

@@ -12,7 +12,7 @@ from hearthwatch.reports import words
 from hearthwatch.reports.figures import clinical
 from hearthwatch.service.rights.access import Act
 from hearthwatch.store import entries
-from hearthwatch.web.pages.page import Paging
+from hearthwatch.web.pages.page import ThisPage
 from hearthwatch.web.pages.routing import page_router
 from hearthwatch.web.pages.trends import typed
 from hearthwatch.web.pages.trends.frame import TRENDS, events_in, show, today_of
@@ -31,7 +31,7 @@ router = page_router()
 
 
 @router.get(TRENDS + "/scores")
-def show_scores(page: Paging, person_id: Id) -> Response:
+def show_scores(page: ThisPage, person_id: Id) -> Response:
     with page.visit.looking(person_id, Act.SEE_HOME, "scores and events") as (connection, access):
         scores, events = (entries.load(connection, person_id, kind) for kind in (ScoreEntry, EventEntry))
         taken, today = record_of(stored.entry for stored in scores).scores, today_of(page, access)
@@ -48,7 +48,7 @@ def show_scores(page: Paging, person_id: Id) -> Response:
 
 
 @router.post(TRENDS + "/scores")
-def add_score(page: Paging, person_id: Id) -> Response:
+def add_score(page: ThisPage, person_id: Id) -> Response:
     def fields() -> dict[str, object]:
         value = typed.number(page.form.get("value"), "The score", is_needed=True)
         on = typed.day(page.form.get("on"), "The date of the test", is_needed=True)
@@ -61,7 +61,7 @@ def add_score(page: Paging, person_id: Id) -> Response:
 
 
 @router.post(TRENDS + "/events")
-def add_event(page: Paging, person_id: Id) -> Response:
+def add_event(page: ThisPage, person_id: Id) -> Response:
     def fields() -> dict[str, object]:
         first = typed.day(page.form.get("from"), "The event's date", is_needed=True)
         last = typed.day(page.form.get("to"), "The last day")
@@ -78,12 +78,12 @@ def add_event(page: Paging, person_id: Id) -> Response:
 
 
 @router.post(TRENDS + "/scores/remove")
-def remove_score(page: Paging, person_id: Id) -> Response:
+def remove_score(page: ThisPage, person_id: Id) -> Response:
     return typed.remove(page, person_id, ScoreEntry, "/scores", "The score has been removed.")
 
 
 @router.post(TRENDS + "/events/remove")
-def remove_event(page: Paging, person_id: Id) -> Response:
+def remove_event(page: ThisPage, person_id: Id) -> Response:
     return typed.remove(page, person_id, EventEntry, "/scores", "The event has been removed.")
 
 

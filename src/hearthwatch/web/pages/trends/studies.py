@@ -15,7 +15,7 @@ from hearthwatch.reports.figures.insight import chart
 from hearthwatch.reports.figures.measure import Point
 from hearthwatch.service.rights.access import Act
 from hearthwatch.timeline.measures import MEASURES
-from hearthwatch.web.pages.page import Paging
+from hearthwatch.web.pages.page import ThisPage
 from hearthwatch.web.pages.period import Period
 from hearthwatch.web.pages.routing import page_router
 from hearthwatch.web.pages.studied import Studied, study
@@ -32,7 +32,7 @@ router = page_router()
 
 
 @router.get(TRENDS + "/activities")
-def show_activities(page: Paging, person_id: Id) -> Response:
+def show_activities(page: ThisPage, person_id: Id) -> Response:
     with page.visit.looking(person_id, Act.SEE_HOME, "activities of daily living") as (connection, access):
         period = recorded_period(page, connection, access, 30)
         events = events_in(connection, access, period.first, period.last)
@@ -42,7 +42,7 @@ def show_activities(page: Paging, person_id: Id) -> Response:
 
 
 @router.get(TRENDS + "/months")
-def show_months(page: Paging, person_id: Id) -> Response:
+def show_months(page: ThisPage, person_id: Id) -> Response:
     with page.visit.looking(person_id, Act.SEE_HOME, "change between months") as (connection, access):
         period = recorded_period(page, connection, access, 365)
     one = study(page, access, "compare_and_count", period)
@@ -55,7 +55,7 @@ def show_months(page: Paging, person_id: Id) -> Response:
 
 
 @router.get(TRENDS + "/drifts")
-def show_drifts(page: Paging, person_id: Id, level: str = "2") -> Response:
+def show_drifts(page: ThisPage, person_id: Id, level: str = "2") -> Response:
     level = level if level in _LEVELS else "2"
     with page.visit.looking(person_id, Act.SEE_HOME, "drifts and outliers") as (connection, access):
         period = recorded_period(page, connection, access, 7)

@@ -18,7 +18,7 @@ from hearthwatch.service.stepping.context import context_of
 from hearthwatch.service.views import exports, trends
 from hearthwatch.store import entries, sensors
 from hearthwatch.timeline.extras import DESCRIBED
-from hearthwatch.web.pages.page import Paging
+from hearthwatch.web.pages.page import ThisPage
 from hearthwatch.web.pages.routing import page_router
 from hearthwatch.web.pages.studied import MOST_ROWS, study
 from hearthwatch.web.pages.trends import typed
@@ -30,7 +30,7 @@ router = page_router()
 
 
 @router.get(TRENDS + "/vitals")
-def show_vitals(page: Paging, person_id: Id) -> Response:
+def show_vitals(page: ThisPage, person_id: Id) -> Response:
     with page.visit.looking(person_id, Act.SEE_DAYS, "vital signs") as (connection, access):
         period = recorded_period(page, connection, access, 30)
         heard = [one.last_at for one in sensors.load(connection, person_id).values() if one.sensor.kind in VITALS]
@@ -69,7 +69,7 @@ def show_vitals(page: Paging, person_id: Id) -> Response:
 
 
 @router.post(TRENDS + "/vitals")
-def set_limits(page: Paging, person_id: Id) -> Response:
+def set_limits(page: ThisPage, person_id: Id) -> Response:
     def fields() -> dict[str, object]:
         low, high = (typed.number(page.form.get(side), f"The {side} limit") for side in ("low", "high"))
         if page.form.get("vital") not in VITALS:
@@ -85,7 +85,7 @@ def set_limits(page: Paging, person_id: Id) -> Response:
 
 
 @router.post(TRENDS + "/vitals/remove")
-def remove_limits(page: Paging, person_id: Id) -> Response:
+def remove_limits(page: ThisPage, person_id: Id) -> Response:
     return typed.remove(page, person_id, VitalLimitEntry, "/vitals", "Those limits have been removed.")
 
 
