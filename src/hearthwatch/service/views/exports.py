@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from enum import StrEnum
-from itertools import islice
+from itertools import islice, repeat
 
 import numpy as np
 from sqlalchemy import Connection
@@ -25,6 +25,7 @@ from hearthwatch.store.people import Person
 from hearthwatch.store.results import StoredDay
 
 NEVER = 4e9  # later than any reading
+ROWS_A_PIECE = 5_000
 _READINGS = ("person", "time", "sensor", "value", "kind", "room", "unit", "label")
 _ALERTS = (
     "id",
@@ -54,14 +55,13 @@ ACTS = {Export.READINGS: Act.SEE_HOME, Export.DAYS: Act.SEE_DAYS, Export.ALERTS:
 
 def export(connection: Connection, access: Access, what: Export, start: float = 0, end: float = NEVER) -> Iterator[str]:
     """In pieces of text, beginning with the header. `veil` says what a viewer without location rights lacks."""
-    rows = {Export.READINGS: _readings, Export.DAYS: _days, Export.ALERTS: _alerts}[what](
-        connection, access, start, end
-    )
-    return as_csv(rows)
+    if what is Export.READINGS:
+        return _readings(connection, access, start, end)
+    return as_csv((_days if what is Export.DAYS else _alerts)(connection, access, start, end))
 
 
 def as_csv(rows: Iterator[Cells]) -> Iterator[str]:
-    while piece := list(islice(rows, 5000)):
+    while piece := list(islice(rows, ROWS_A_PIECE)):
         text = io.StringIO()
         csv.writer(text, lineterminator="\n").writerows(piece)
         yield text.getvalue()
@@ -91,26 +91,41 @@ def _moment(time: float | None, person: Person) -> str | None:
     return None if time is None else datetime.fromtimestamp(time, person.zone).isoformat()
 
 
-def _readings(connection: Connection, access: Access, start: float, end: float) -> Iterator[Cells]:
+def _readings(connection: Connection, access: Access, start: float, end: float) -> Iterator[str]:
     person, with_fixes = access.person, veil.is_lifted(access)
-    yield _READINGS + FIX_NAMES if with_fixes else _READINGS
-    (name,), blanks = inert([person.name]), [None] * len(FIX_NAMES) * with_fixes
-    described = {}
+    yield from as_csv(iter([_READINGS + FIX_NAMES if with_fixes else _READINGS]))
+    described: dict[str, Cells] = {}
     for entry in sensors.load(connection, person.id).values():
-        sensor = entry.sensor  # a guess is left out, so that importing this gives the same guess
-        kind = entry.correction.get("kind") or entry.clues.hints.get("kind")
-        room = entry.correction.get("room") or entry.clues.hints.get("room")
-        described[sensor.name] = inert((sensor.name, kind, room, entry.clues.hints.get("unit")))
+        given = entry.clues.hints | entry.correction  # a guess is left out, so that importing this gives the same one
+        described[entry.sensor.name] = (given.get("kind"), given.get("room"), given.get("unit"))
     for block in readings_for(connection, access, start, end):
-        labels, own = inert(block.labels), [described[name] for name in block.names]
-        columns = ((block.micros / MICROS).tolist(), block.sensor.tolist(), block.value.tolist(), block.label.tolist())
-        for time, number, value, label in zip(*columns, strict=True):
-            sensor_name, *facts = own[number]
-            shown = None if value != value else int(value) if value.is_integer() and abs(value) < 1e15 else value
-            yield (name, _moment(time, person), sensor_name, shown, *facts, labels[label], *blanks)
+        lines = _lines(block, person, described, "," * len(FIX_NAMES) * with_fixes)
+        while piece := "".join(islice(lines, ROWS_A_PIECE)):
+            yield piece
+    name, blanks = inert([person.name]), [None] * (len(_READINGS) - 2)
     for week in fixes.by_week(connection, person.id, start, end) if with_fixes else ():
-        for fix in fixes.as_records(week):
-            yield (name, _moment(fix.time, person), *[None] * (len(_READINGS) - 2), *fix[1:])
+        yield from as_csv((*name, _moment(fix.time, person), *blanks, *fix[1:]) for fix in fixes.as_records(week))
+
+
+def _lines(block: Block, person: Person, described: dict[str, Cells], ending: str) -> Iterator[str]:
+    """What repeats is quoted once, since the CSV writer would take most of the time."""
+    whose, names = _quoted([person.name]), [_quoted([name]) for name in block.names]
+    facts, labels = [_quoted(described[name]) for name in block.names], [_quoted([label]) for label in block.labels]
+    amounts, amount_at = np.unique(block.value, return_inverse=True)
+    values = [
+        "" if one != one else int(one) if one.is_integer() and abs(one) < 1e15 else one for one in amounts.tolist()
+    ]
+    times = map(datetime.isoformat, map(datetime.fromtimestamp, (block.micros / MICROS).tolist(), repeat(person.zone)))
+    rows = zip(times, block.sensor.tolist(), amount_at.tolist(), block.label.tolist(), strict=True)
+    return (
+        f"{whose},{time},{names[n]},{values[value]},{facts[n]},{labels[label]}{ending}\n"
+        for time, n, value, label in rows
+    )
+
+
+def _quoted(cells: Cells) -> str:
+    """As a part of a row. It is written with one more cell, since the writer quotes an empty cell that stands alone."""
+    return next(as_csv(iter([[*inert(cells), ""]]))).removesuffix(",\n")
 
 
 def _days(connection: Connection, access: Access, start: float, end: float) -> Iterator[Cells]:
