@@ -17,12 +17,15 @@ from vital_lives import STEPS, SYSTOLIC, daily
 
 from hearthwatch.model.clock import date_of, day_of
 from hearthwatch.model.errors import BusyError
+from hearthwatch.model.sensor import Kind
+from hearthwatch.model.vitals import VITALS
 from hearthwatch.reports import words
 from hearthwatch.reports.figures.measure import Point
 from hearthwatch.service.hub import Hub
 from hearthwatch.service.rights.access import Role
 from hearthwatch.service.studying import studies, study_child
 from hearthwatch.service.studying.studies import Question, Studies
+from hearthwatch.service.views import trends
 from hearthwatch.store import schema
 from hearthwatch.store.database import Database
 from hearthwatch.web.pages.trends.panels import panel_of
@@ -178,6 +181,15 @@ def test_a_new_limit_is_drawn_from_its_day_and_old_readings_keep_the_old_one(doc
     assert (set(high["y"][:-1]), high["y"][-1], set(low["y"])) == ({180}, 150, {100})
     assert re.findall(r">(high|low)[^<]*</td>", reply.text) == ["high"]
     assert figures(reply)["Steps"]["data"][-1]["y"][-1] is None  # the day is not over
+
+
+def test_a_vital_sign_has_a_usual_range_from_before_its_latest_week(doctor):
+    assert re.search(r"the usual range was 1[0-3]\d mmHg to 1[3-6]\d mmHg", doctor.get(T + "/vitals").text)
+    pulses = [59, 61] * 10 + [90] * 7
+    points = [Point(date_of(n), pulse, None, None, None, "ordinary") for n, pulse in enumerate(pulses)]
+    ranged = trends.with_usual_range(points, VITALS[Kind.PULSE])
+    assert [point.usual is None for point in ranged] == [True] * 14 + [False] * 13
+    assert ranged[-1][2:5] == pytest.approx((59.95, 57.9, 62.0), abs=0.01)  # of ten 59s and nine 61s
 
 
 def test_each_level_of_the_drift_table_includes_those_before_it(doctor):

@@ -10,6 +10,7 @@ from sqlalchemy import Connection
 from hearthwatch.model.alert import Topic
 from hearthwatch.model.clock import DAY, day_of
 from hearthwatch.model.guess import sensor_key
+from hearthwatch.model.vitals import KIND_OF_COLUMN, VITALS
 from hearthwatch.reports import words
 from hearthwatch.reports.figures.measure import measure
 from hearthwatch.reports.figures.signs import amounts, around, signs
@@ -63,6 +64,8 @@ def _measure(connection: Connection, access: Access, alert: Record, now: float) 
     if not (name := next((name for name in names if name in known), None)):
         return None
     points, about = trends.points_of(days, [name], first, last)[name], DESCRIBED[name]
+    if name in KIND_OF_COLUMN:
+        points = trends.with_usual_range(points, VITALS[KIND_OF_COLUMN[name]])
     closed_at = alert.closed_at and datetime.fromtimestamp(alert.closed_at, zone)
     cited = trends.Cited(alert.level, datetime.fromtimestamp(alert.since, zone), closed_at, alert.outcome)
     value, latest = next((point.value, point) for point in reversed(points) if point.value is not None)

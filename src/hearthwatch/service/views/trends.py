@@ -1,5 +1,6 @@
 """A person's stored days as points to draw, each beside what was usual then. Nothing is replayed."""
 
+import math
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import NamedTuple
@@ -7,8 +8,10 @@ from typing import NamedTuple
 import numpy as np
 from sqlalchemy import Connection
 
+from hearthwatch.methods.trailing import trailing
 from hearthwatch.model.clock import date_of, time_at
 from hearthwatch.model.timeline import Status
+from hearthwatch.model.vitals import Vital
 from hearthwatch.reports.figures.measure import Point
 from hearthwatch.service.rights import veil
 from hearthwatch.service.rights.access import Access
@@ -18,6 +21,8 @@ from hearthwatch.timeline.extras import EXTRAS
 from hearthwatch.timeline.measures import BAND, MEASURES, ROWS, from_scale
 
 LEAST_COVERAGE = 0.5  # or the hours that are missing would be drawn as hours in which nothing was done
+VITAL_HISTORY, FEWEST_VITAL_DAYS = 35, 7
+VITAL_LAG = 7  # the latest days are left out of a vital sign's usual range, or an illness would widen its own
 
 
 class Cited(NamedTuple):
@@ -60,6 +65,17 @@ def points_of(days: Sequence[StoredDay], names: Iterable[str], first: int, last:
             at = day.number - first
             points[at] = Point(dates[at], value, level, low, high, status)
     return found
+
+
+def with_usual_range(points: Sequence[Point], vital: Vital) -> list[Point]:
+    """No baseline is stored for a vital sign, so it is taken from up to `VITAL_HISTORY` points before each."""
+    values = np.array([np.nan] * VITAL_LAG + [point.value for point in points], float)[: len(points)]
+    usual = trailing(values, VITAL_HISTORY - VITAL_LAG, FEWEST_VITAL_DAYS, 10.0**-vital.digits / BAND)
+    bands = np.stack([usual.limit(spreads) for spreads in (0, -BAND, BAND)], axis=1).clip(*vital.possible).round(2)
+    return [
+        point if math.isnan(level) else point._replace(usual=level, low=low, high=high)
+        for point, (level, low, high) in zip(points, bands.tolist(), strict=True)
+    ]
 
 
 def cited_in(connection: Connection, access: Access, first: int, last: int) -> dict[str, list[Cited]]:

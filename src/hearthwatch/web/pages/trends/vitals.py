@@ -34,16 +34,18 @@ def show_vitals(page: ThisPage, person_id: Id) -> Response:
     with page.visit.looking(person_id, Act.SEE_DAYS, "vital signs") as (connection, access):
         period = recorded_period(page, connection, access, 30)
         heard = [one.last_at for one in sensors.load(connection, person_id).values() if one.sensor.kind in VITALS]
-        closed = trends.closed_days(connection, access, *period.numbers)
-        so_far = exports.days_between(connection, access, *period.numbers) if heard else []
+        first, last = period.numbers[0] - trends.VITAL_HISTORY, period.numbers[1]
+        closed = trends.closed_days(connection, access, first, last)
+        so_far = exports.days_between(connection, access, first, last) if heard else []
         events = events_in(connection, access, period.first, period.last)
         context = context_of(connection, access.person) if access.allows(Act.SEE_HOME) else None
         entered = entries.load(connection, person_id, VitalLimitEntry) if context else []
     panels = []
     for kind, vital in VITALS.items():
         days = closed if kind in TOTALS else so_far  # part of a day's steps would look like a fall in them
-        if vital.column in trends.known_in(days):
-            points = trends.points_of(days, [vital.column], *period.numbers)[vital.column]
+        if vital.column in trends.known_in(day for day in days if day.number >= period.numbers[0]):
+            points = trends.points_of(days, [vital.column], first, last)[vital.column]
+            points = trends.with_usual_range(points, vital)[trends.VITAL_HISTORY :]
             panel = panel_of(vital.label, points, DESCRIBED[vital.column].unit, events)
             panels.append(_with_limits(panel, kind, points, context) if context else panel)
     one = None
