@@ -127,7 +127,7 @@ def pause(
     """Stop collecting for a while. Alarms, room temperatures and batteries still get through."""
     from hearthwatch.service.editing import marking
 
-    with owning(db, name) as (connection, access):
+    with owning(db, name, "paused the watching" if hours else "ended any pause") as (connection, access):
         if hours:
             text = f"Paused until {local(marking.pause(connection, access, hours, time.time()).end, access.person)}."
         else:

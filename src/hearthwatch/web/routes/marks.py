@@ -72,6 +72,7 @@ def remove_mark(visit: Visiting, person_id: Id, mark_id: str) -> None:
 def pause(visit: Visiting, person_id: Id, wanted: Pause) -> Mark:
     """Nothing is kept but alarms, room temperatures and batteries. It ends by itself."""
     with visit.acting(person_id, Act.GOVERN) as (connection, access):
+        log_look(connection, access, "paused the watching", visit.now)
         return Mark.of(marking.pause(connection, access, wanted.hours, visit.now), access.person.zone)
 
 
