@@ -208,7 +208,9 @@ def test_time_that_was_not_watched_is_left_out_of_both_days(home):
         marks.add(connection, home.person.id, marks.Marked.PAUSE, at(8, 4), at(8, 9), at(8, 4))
         paused = day_beside_usual(connection, home.person, at(8, 9.2), at(8, 9.2))
     assert re.match(r"Moving about for 10 min .* most days it is 1 h", picture_of(whole, "09:12").summary)
-    assert re.search(r"it is (\d+ min to )?1\d min. That leaves out 5 h ", picture_of(paused, "09:12").summary)
+    said = picture_of(paused, "09:12").summary
+    assert said.startswith("The home was watched for only 15 min between 04:00 and 09:12. Moving about for 10 min in")
+    assert re.search(r"it is (\d+ min to )?1\d min.$", said)
     assert [hour.clock for hour in picture_of(paused, "").hours if hour.is_unwatched] == [4, 5, 6, 7, 8]
 
 

@@ -216,3 +216,16 @@ def test_apprise_reads_the_email_form_as_it_was_meant(server, port, mode):
     (mail,) = channels.sender_for(channel_urls.email("ben+hub@example.org", server, "hub@example.net", password))
     assert (mail.smtp_host, mail.port, mail.secure_mode) == ("smtp.example", port, mode)
     assert (mail.user, mail.password, mail.targets[0][1]) == ("hub@example.net", password, "ben+hub@example.org")
+
+
+@pytest.mark.parametrize(
+    ("typed", "kept"),
+    [
+        ("http://127.0.0.1:8123/profile/security", "http://127.0.0.1:8123"),
+        ("http://127.0.0.1:8123/lovelace/0", "http://127.0.0.1:8123"),
+        ("http://127.0.0.1/core", "http://127.0.0.1/core"),
+    ],
+)
+def test_the_page_that_was_open_in_home_assistant_is_no_part_of_its_address(owner, home, typed, kept):
+    owner.send_form(f"{SOURCES}/home-assistant", url=typed, password="token")
+    assert home.rows(schema.sources)[0].settings["url"] == kept

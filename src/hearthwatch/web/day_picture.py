@@ -31,22 +31,25 @@ def picture_of(day: DayBeside, until: str) -> DayPicture:
         Hour((DAY_STARTS + n) % 24, int(minutes[n]), None if usual is None else round(usual[n] * SLOT_MINUTES), gap)
         for n, gap in enumerate(bool(slots.any()) for slots in unwatched.reshape(24, -1))
     ]
-    return DayPicture(hours, day.past / SLOTS_AN_HOUR, _summary(day, int(unwatched.sum()), until))
+    return DayPicture(hours, day.past / SLOTS_AN_HOUR, _summary(day, bool(unwatched.any()), until))
 
 
-def _summary(day: DayBeside, unwatched: int, until: str) -> str:
+def _summary(day: DayBeside, has_gap: bool, until: str) -> str:
     if not day.watched.any():
         return f"The home was not watched between {DAY_STARTS:02}:00 and {until}, so there is nothing to compare."
-    moved = int(day.moved.sum())
+    moved, period = int(day.moved.sum()), f"between {DAY_STARTS:02}:00 and {until}"
     said = f"Moving about for {_length(moved)}" if moved else "No movement"
-    said += f" between {DAY_STARTS:02}:00 and {until}."
+    if has_gap:
+        said = f"The home was watched for only {_length(int(day.watched.sum()))} {period}. {said} in that time."
+    else:
+        said += f" {period}."
     if len(day.usual):
         low, high = np.percentile(day.usual[:, day.watched].sum(axis=1), [10, 90]).round().astype(int).tolist()
         usual = f"{_length(low)} to {_length(high)}" if low < high else _length(low) if low else "none"
         said += f" On most days it is {usual}."
     else:
         said += f" A usual day is shown once there are {FEWEST_DAYS} recent ordinary days to go on."
-    return said + (f" That leaves out {_length(unwatched)} when the home was not watched." if unwatched else "")
+    return said
 
 
 def _length(slots: int) -> str:

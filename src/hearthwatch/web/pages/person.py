@@ -26,8 +26,8 @@ from hearthwatch.web.pages import live
 from hearthwatch.web.pages.page import Page, ThisPage
 from hearthwatch.web.pages.routing import page_router
 from hearthwatch.web.pages.settings import forms
-from hearthwatch.web.pages.settings.wording import COLLECTED, SEEN_BY_THEM
 from hearthwatch.web.pages.studied import PATIENCE
+from hearthwatch.web.pages.wording import COLLECTED, SEEN_BY_THEM
 from hearthwatch.web.shapes import Id
 
 router = page_router()

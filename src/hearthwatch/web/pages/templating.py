@@ -17,13 +17,22 @@ def template(name: str) -> "Template":
 def _environment() -> "Environment":
     from jinja2 import Environment, PackageLoader, StrictUndefined
 
+    from hearthwatch.model.vitals import VITALS
     from hearthwatch.reports import words
     from hearthwatch.reports.figures.style import TEMPLATE
     from hearthwatch.service.rights.access import Act
+    from hearthwatch.web.pages import wording
 
     loader = PackageLoader("hearthwatch.web", "templates/pages")
     made = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
-    made.globals |= {"asset": asset, "Act": Act, "words": words, "chart_template": TEMPLATE}
+    made.globals |= {
+        "asset": asset,
+        "Act": Act,
+        "VITALS": VITALS,
+        "words": words,
+        "wording": wording,
+        "chart_template": TEMPLATE,
+    }
     return made
 
 

@@ -26,6 +26,7 @@ file?.form.addEventListener("submit", (event) => {
   const fail = (words) => {
     said.textContent = words || "The hub could not be reached, or broke off. Reload the page and try again.";
     said.className = "problem";
+    bar.hidden = true;
     setBusy(false);
   };
   request.upload.onprogress = (sent) => (bar.value = sent.loaded / sent.total);
@@ -36,7 +37,7 @@ file?.form.addEventListener("submit", (event) => {
     fail(request.response?.querySelector("main .problem, main p")?.textContent);
   };
   setBusy(true);
-  sending.hidden = false;
+  sending.hidden = bar.hidden = false;
   said.className = "";
   said.textContent = "Sending. Keep this page open.";
   request.open("POST", form.action);

@@ -12,11 +12,11 @@ from hearthwatch.service.rights.access import Role
 from hearthwatch.service.rights.tokens import LARGEST_ID
 from hearthwatch.store import people, schema
 from hearthwatch.store.organisations import Organisation, name_holds
+from hearthwatch.web.pages import wording
 from hearthwatch.web.pages.organisation import overview
 from hearthwatch.web.pages.organisation.shown_once import show_invitation
 from hearthwatch.web.pages.page import ThisPage
 from hearthwatch.web.pages.routing import page_router
-from hearthwatch.web.pages.settings import wording
 from hearthwatch.web.shapes import Id
 
 router = page_router()

@@ -16,8 +16,8 @@ from hearthwatch.store import schema
 from hearthwatch.web.pages.page import Page, ThisPage
 from hearthwatch.web.pages.routing import page_router
 from hearthwatch.web.pages.set_up.steps import GUIDE, address_for_links, after, path_of, show_step
-from hearthwatch.web.pages.settings.wording import LEVELS
 from hearthwatch.web.pages.templating import qr_code
+from hearthwatch.web.pages.wording import LEVELS
 from hearthwatch.web.shapes import Id
 
 ROLES = {Role.CARER: "Family, friend or carer", Role.CLINICIAN: "Nurse or doctor"}

@@ -14,10 +14,10 @@ from hearthwatch.service.rights.consents import Authority
 from hearthwatch.service.set_up import guide
 from hearthwatch.store import monitors, people
 from hearthwatch.store.people import Person
+from hearthwatch.web.pages import wording
 from hearthwatch.web.pages.page import Page, ThisPage
 from hearthwatch.web.pages.routing import page_router
 from hearthwatch.web.pages.set_up.steps import GUIDE, LOOK, STEPS, after, path_of, show_step
-from hearthwatch.web.pages.settings import wording
 from hearthwatch.web.shapes import Id
 
 MOST_LISTED = 30

@@ -14,12 +14,11 @@ from hearthwatch.service.audience.channels import Channel, Preferences
 from hearthwatch.service.rights.access import Access, Act, viewers_of
 from hearthwatch.service.set_up import rehearsal
 from hearthwatch.service.status import moment
+from hearthwatch.web.pages import wording
 from hearthwatch.web.pages.page import Page, ThisPage
 from hearthwatch.web.pages.routing import page_router
 from hearthwatch.web.pages.set_up.steps import GUIDE, address_for_links, owning, path_of, show_step
 from hearthwatch.web.shapes import Id
-
-_SERVICES = {"ntfy": "ntfy", "mailto": "email", "json": "webhook", "tgram": "Telegram", "pover": "Pushover"}
 
 router = page_router()
 
@@ -117,7 +116,7 @@ def _ways(connection: Connection, access: Access) -> list[tuple[str, str, Channe
     """Whose it is, the service's name, and the channel."""
     readers = _readers(connection, access)
     return [
-        (readers[one.account_id], _SERVICES.get(one.service.removesuffix("s"), one.service), one)
+        (readers[one.account_id], wording.service(one.service), one)
         for one in channels.of_accounts(connection, list(readers))
     ]
 

@@ -1,5 +1,6 @@
 """Sources and sending tokens. The same page is a step of the guide and one of the person's settings."""
 
+import re
 from functools import partial
 from typing import Any
 
@@ -20,6 +21,9 @@ from hearthwatch.web.pages.routing import page_router
 from hearthwatch.web.pages.set_up.steps import GUIDE, address_for_links, is_in_guide, show_step, sources_path
 from hearthwatch.web.shapes import Id
 
+# The address is often copied from the browser, with the page that was open in it.
+_HOME_ASSISTANT_PAGE = re.compile(r"(?<!/)/(lovelace|profile|config|home|dashboard-[\w-]+)(/.*)?$")
+
 _pages = page_router()
 
 
@@ -30,7 +34,8 @@ def show_sources(page: ThisPage, person_id: Id) -> Response:
 
 @_pages.post("/sources/home-assistant")
 def add_home_assistant(page: ThisPage, person_id: Id) -> Response:
-    settings = HomeAssistantSettings(url=page.form.get("url", ""), token=page.form.get("password", "").strip())
+    url = _HOME_ASSISTANT_PAGE.sub("", page.form.get("url", ""))
+    settings = HomeAssistantSettings(url=url, token=page.form.get("password", "").strip())
     return _add(page, person_id, "Home Assistant", settings)
 
 

@@ -19,7 +19,7 @@ from hearthwatch.store import schema
 from hearthwatch.web.pages import entrance, live
 from hearthwatch.web.pages.page import Page, ThisPage
 from hearthwatch.web.pages.routing import page_router
-from hearthwatch.web.pages.settings import forms, wording
+from hearthwatch.web.pages.settings import forms
 from hearthwatch.web.passwords import change_password
 from hearthwatch.web.shapes import Id
 
@@ -147,7 +147,6 @@ def show(page: Page, account: int, after: int = 0) -> Response:
         others=[row for row in others[:MOST_LISTED] if row.id != account],
         more_after=others[MOST_LISTED - 1].id if len(others) > MOST_LISTED else None,
         reached=reached,
-        wording=wording,
         ago=partial(live.ago, now=page.visit.now),
     )
 

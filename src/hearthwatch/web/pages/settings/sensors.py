@@ -9,6 +9,7 @@ from hearthwatch.model.errors import InputError, NotFoundError
 from hearthwatch.model.guess import sensor_key
 from hearthwatch.model.sensor import Kind, Sensor
 from hearthwatch.model.settings import Correction
+from hearthwatch.model.vitals import VITALS
 from hearthwatch.reports.words import count
 from hearthwatch.service.editing import marking, settings
 from hearthwatch.service.rights.access import Access, Act, log_look
@@ -18,7 +19,7 @@ from hearthwatch.store.marks import Marked
 from hearthwatch.web.pages.page import Page, ThisPage
 from hearthwatch.web.pages.routing import page_router
 from hearthwatch.web.pages.settings import forms
-from hearthwatch.web.pages.settings.wording import KINDS
+from hearthwatch.web.pages.wording import KINDS
 from hearthwatch.web.shapes import Id
 
 router = page_router()
@@ -31,8 +32,12 @@ def key_of(sensor: Sensor) -> str:
 
 
 def sensor_form(connection: Connection, access: Access) -> dict[str, object]:
-    """What `sensor_forms.html` needs."""
-    return {"sensors": sensor_health.in_use(connection, access), "key_of": key_of, "kinds": KINDS}
+    """What `sensor_forms.html` needs. Doors come first, since a wrong guess about one matters most."""
+    doors = (Kind.DOOR, Kind.INNER_DOOR)
+    found = sorted(
+        sensor_health.in_use(connection, access), key=lambda one: (one.kind not in doors, one.kind in VITALS)
+    )
+    return {"sensors": found, "key_of": key_of, "kinds": KINDS}
 
 
 @router.get(_PATH)

@@ -19,7 +19,7 @@ from hearthwatch.store import organisations
 from hearthwatch.web.pages.page import Page, ThisPage
 from hearthwatch.web.pages.period import period_of
 from hearthwatch.web.pages.routing import page_router
-from hearthwatch.web.pages.settings import forms, wording
+from hearthwatch.web.pages.settings import forms
 from hearthwatch.web.shapes import Id
 
 router = page_router()
@@ -43,9 +43,7 @@ def show_sharing(page: ThisPage, person: Id) -> Response:
     kept = filter(None, (access.person.keep_readings_days, access.person.keep_fixes_days))
     keeping = dict(sorted(({days: f"{days:,} days" for days in kept} | _KEEPING).items()))
     shown = {"holders": holders, "consents": history[::-1], "log": log, "period": period, "keeping": keeping}
-    return forms.show(
-        page, "sharing", access, wording=wording, clock=lambda at: datetime.fromtimestamp(at, zone), **shown, **staff
-    )
+    return forms.show(page, "sharing", access, clock=lambda at: datetime.fromtimestamp(at, zone), **shown, **staff)
 
 
 @router.post(_PATH + "/grants")

@@ -1,4 +1,4 @@
-"""The plain words for each choice in the settings."""
+"""The plain words for each choice, topic and service that the pages name."""
 
 from hearthwatch.model.alert import Topic
 from hearthwatch.model.sensor import SAFETY_KINDS, Kind
@@ -49,22 +49,17 @@ AUTHORITIES = {
 }
 TOPICS = {topic: topic.capitalize() for topic in Topic} | {
     Topic.STILLNESS: "No sign of life",
-    Topic.NIGHT: "Up at night",
-    Topic.KITCHEN: "Meals",
+    Topic.NIGHT: "Night-time",
+    Topic.KITCHEN: "Kitchen and meals",
     Topic.OUTINGS: "Going out",
-    Topic.FORGETTING: "Things left on",
-    Topic.SOCIAL: "Visitors and calls",
-    Topic.VITALS: "Vital signs",
-    Topic.OUTDOORS: "Safety outdoors",
-    Topic.HOME: "Alarms, heat and cold",
-    Topic.SENSOR: "Sensor faults",
+    Topic.ACTIVITY: "Moving about",
+    Topic.FORGETTING: "Left on or open",
+    Topic.SOCIAL: "Company",
+    Topic.VITALS: "Health readings",
+    Topic.HOME: "Safety at home",
+    Topic.SENSOR: "Sensor fault",
 }
-SERVICES = (
-    dict.fromkeys(("ntfy", "ntfys"), "ntfy app")
-    | dict.fromkeys(("mailto", "mailtos"), "E-mail")
-    | dict.fromkeys(("json", "jsons"), "Webhook")
-    | {"pover": "Pushover", "tgram": "Telegram"}
-)
+_SERVICES = {"ntfy": "ntfy", "mailto": "email", "json": "webhook", "tgram": "Telegram", "pover": "Pushover"}
 
 # These are said to the person.
 SEEN_BY_THEM = {
@@ -94,3 +89,8 @@ _COLLECTED = {
     "How the sensors' batteries are": {Kind.BATTERY, Kind.LOW_BATTERY},
 }
 COLLECTED = _COLLECTED | {"Readings from other sensors": set(Kind).difference(*_COLLECTED.values())}
+
+
+def service(scheme: str) -> str:
+    """Of an Apprise URL, in which a last "s" asks for TLS."""
+    return _SERVICES.get(scheme.removesuffix("s"), scheme)
