@@ -10,6 +10,7 @@ from servers import Sources
 from hearthwatch.model.errors import StoreError
 from hearthwatch.service.hub import Hub
 from hearthwatch.service.sources.settings import MqttSettings
+from hearthwatch.service.status import CONSENT_UNRECORDED
 
 
 def test_a_bad_row_costs_no_other(home, broker, sources):
@@ -91,7 +92,7 @@ def test_the_status_is_published_and_withdrawn(home, hook, broker, sources):
     assert config["expire_after"] and config["default_entity_id"] == "sensor.hearthwatch_ada_simulated_status"
     home.carer("Ben", hook.url("ben"))
     home.send([(home.clock.now, "Smoke alarm", 1)])
-    alarmed = {"standing": "act now", "summary": "An urgent alert is open."}
+    alarmed = {"standing": "act now", "summary": f"An urgent alert is open. {CONSENT_UNRECORDED}"}
     eventually(lambda: json.loads(broker.last(config["state_topic"]) or "{}") == alarmed)
     assert broker.last(config["availability_topic"]) == b"online"
     sources.stop()

@@ -194,7 +194,7 @@ def keeping(dialect: str, table: Table) -> Insert:
 
 
 def has_come(times: ColumnElement[Any], now: float) -> ColumnElement[bool]:
-    """Whether any has, by the column's index. For EXISTS, PostgreSQL may scan the table in hope of an early match."""
+    """Whether any of these times has come. MIN uses the index, where for EXISTS PostgreSQL may scan the table."""
     return select(func.min(times)).scalar_subquery() <= now
 
 

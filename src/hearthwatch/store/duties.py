@@ -17,6 +17,7 @@ CHECKS_EVERY = 1.0  # seconds, as are the rest
 LAPSES_AFTER = 15  # on PostgreSQL, for a holder that is frozen or cut off
 HOLDER_GOES_FIRST = 3.0  # after the database was away
 _TRY = text("SELECT pg_try_advisory_lock(:space, :number)")
+# Before PostgreSQL 14 there is no such setting, and a frozen holder keeps its duty.
 _LAPSES = text("SELECT set_config(name, :time, false) FROM pg_settings WHERE name = 'idle_session_timeout'")
 
 

@@ -75,4 +75,5 @@ def forget_paid(connection: Connection, now: float) -> None:
 
 
 def _familiar(pair: str) -> str:
+    """The key which shows that the account has logged in from this address."""
     return digest(f"familiar {pair}")

@@ -4,7 +4,7 @@ import hashlib
 import math
 from functools import lru_cache
 
-SLOTS = 256  # a person's is their id modulo this
+SLOTS = 256  # a person's is their id modulo this; enough to share evenly among dozens of workers
 
 
 @lru_cache(1)

@@ -79,6 +79,7 @@ class Courier:
         self._pool.shutdown()
 
     def deliver(self, number: int) -> None:
+        # Steps do not wait for the disk. This write does, so no crash can undo an alert after it has been sent.
         with self.db.write() as connection:
             leased = self._lease(connection, number)
         if leased:

@@ -1,4 +1,4 @@
-"""Records when we could not watch, so that our own absence is never taken for the person's."""
+"""Opens, ends and fills in the marks of time that was not watched."""
 
 from collections.abc import Collection
 

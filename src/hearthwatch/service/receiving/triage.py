@@ -59,5 +59,6 @@ def queued(monitor: Record, count: int, first: float, weight: Weight, now: float
 
 
 def earliest(monitor: Record, pressing_at: float) -> float | None:
+    """The monitor's `pressing_at`, brought forward to this time."""
     found: float = min(pressing_at, math.inf if monitor.pressing_at is None else monitor.pressing_at)
     return found if found < math.inf else None

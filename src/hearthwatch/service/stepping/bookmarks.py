@@ -60,7 +60,7 @@ class PackedState(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Bookmark:
-    """Where a monitor stands."""
+    """A state, with all that is needed to go on from it."""
 
     version: int
     person: Person

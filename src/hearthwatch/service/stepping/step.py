@@ -33,7 +33,8 @@ from hearthwatch.store.results import LANDMARK_DAYS
 MOST_LOOSE = 100  # rows in a person's inbox
 HELD_MB = 6_000  # of states in memory, at some 50 kB each; HEARTHWATCH_HELD_MB changes it
 ROUND, ROUND_LASTS = 256, 0.3  # people of each urgency, and seconds; then the queues are looked at again
-TOGETHER = {Urgency.PRESSING: 50, Urgency.ORDINARY: 128, Urgency.CLOSING: 32, Urgency.BULK: 1}  # in one transaction
+# People in one transaction. Larger batches cost less for each, and keep an alarm that comes meanwhile waiting longer.
+TOGETHER = {Urgency.PRESSING: 50, Urgency.ORDINARY: 128, Urgency.CLOSING: 32, Urgency.BULK: 1}
 MOST_PRESSING_LEGS = 5  # enough to take queued readings, close a day and reach a deadline
 PASSED_OVER_FOR = 0.1  # seconds, for someone whom another process has locked or stepped
 

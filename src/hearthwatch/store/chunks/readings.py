@@ -210,5 +210,5 @@ def _sort_out(
     everything = shape.join(known + fresh)
     kept = shape.distinct(everything)
     news = shape.micros_of(everything[kept[kept >= sum(map(len, known))][:1]])
-    parts = shape.packed(everything[kept], shape.chunk_us, touched)
+    parts = shape.packed(everything[kept], shape.chunk_us)
     return shape.chunk_rows(person, parts), int(news[0]) if len(news) else None

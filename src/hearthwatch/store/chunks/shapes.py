@@ -52,16 +52,19 @@ class Shape(Generic[Rows]):
     def parts_of(self, rows: Rows, part_us: int) -> set[int]:
         """The numbers of the days or hours that these rows fall in."""
         numbers = self.micros_of(rows) // part_us
-        return set(numbers[np.diff(numbers, prepend=-1) != 0].tolist())
+        return set(numbers[_edges(numbers)[:-1]].tolist()) if len(numbers) else set()
 
-    def packed(self, rows: Rows, part_us: int, wanted: set[int]) -> Iterator[tuple[int, dict[str, Any]]]:
-        """Each wanted day or hour of these rows, which are in order, as the columns of a chunk."""
-        micros: Ints = self.micros_of(rows)
-        if not (is_wanted := np.isin(micros // part_us, list(wanted))).any():
+    def within(self, rows: Rows, part_us: int, parts: set[int]) -> Rows:
+        """Those that fall in these days or hours."""
+        is_wanted = np.isin(self.micros_of(rows) // part_us, list(parts))
+        return rows if is_wanted.all() else rows[is_wanted]
+
+    def packed(self, rows: Rows, part_us: int) -> Iterator[tuple[int, dict[str, Any]]]:
+        """Each day or hour of these rows, which are in order, as the columns of a chunk."""
+        if not len(rows):
             return
-        if not is_wanted.all():
-            rows, micros = rows[is_wanted], micros[is_wanted]
-        edges = [*np.flatnonzero(np.diff(micros // part_us, prepend=-1)).tolist(), len(rows)]
+        micros: Ints = self.micros_of(rows)
+        edges = _edges(micros // part_us)
         for (start, end), packed in zip(pairwise(edges), self.pack_each(rows, edges), strict=True):
             first, last = int(micros[start]), int(micros[end - 1])
             yield first // part_us, {"count": end - start, "first_us": first, "last_us": last, "block": packed}
@@ -73,6 +76,11 @@ class Shape(Generic[Rows]):
             {"person_id": person, self.key.name: key} | {name: part[name] for name in part if name in columns}
             for key, part in parts
         ]
+
+
+def _edges(numbers: Ints) -> list[int]:
+    """Where each run of equal numbers starts, and where the last ends."""
+    return [0, *((numbers[1:] != numbers[:-1]).nonzero()[0] + 1).tolist(), len(numbers)]
 
 
 READINGS: Shape[Block] = Shape(

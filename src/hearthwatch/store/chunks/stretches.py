@@ -113,4 +113,5 @@ def _edit(shape: Shape[Rows], count: int, rows: Rows, differing: Rows, changes: 
     if not len(differing):
         return Edit(0, None, set(), [], changes)
     touched, first_us = shape.parts_of(differing, shape.chunk_us), int(shape.micros_of(differing[:1])[0])
-    return Edit(count, first_us, touched, list(shape.packed(rows, shape.chunk_us, touched)), changes)
+    chunks = shape.packed(shape.within(rows, shape.chunk_us, touched), shape.chunk_us)
+    return Edit(count, first_us, touched, list(chunks), changes)

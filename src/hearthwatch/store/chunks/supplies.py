@@ -56,7 +56,7 @@ def rows_of(shape: Shape[Rows], held: Iterable[Supply], *, by: int | None = None
 def changed(shape: Shape[Rows], by: int, rows: Rows, differing: Rows) -> Change:
     """The supply is to be `rows`, which matters only on the days of `differing`."""
     days = shape.parts_of(differing, DAY_US)
-    parts = shape.packed(rows, DAY_US, days) if days else ()
+    parts = shape.packed(shape.within(rows, DAY_US, days), DAY_US) if days else ()
     return Change(by, days, [{"day": day, "block": part["block"]} for day, part in parts])
 
 
