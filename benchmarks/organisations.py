@@ -89,15 +89,17 @@ def browse(db, token):
     headers, cookies = {"Authorization": f"Bearer {token}"}, {"hearthwatch-session-0": token}
     with TestClient(create_app(Hub(db, lambda: now[0])), headers=headers, cookies=cookies) as client:
 
-        def show(what, path, wait):
+        def show(what, path, wait, rest=0):
             times = []
             for _ in range(7):
                 now[0] += wait
                 times.append(timed(lambda: client.get(path, follow_redirects=False).raise_for_status()))
+                time.sleep(rest)
             wall, cpu = (1000 * statistics.median(each) for each in zip(*times, strict=True))
             print(f"{what:44}{wall:8.0f} ms ({cpu:.0f} ms of this process's CPU)")
 
         show("/people, making the roster again", "/people", roster.FRESH_FOR)
+        show("/people, while it is renewed", "/people", roster.RENEWED_AFTER, rest=4)
         for path in PATHS:
             show(path, path, 0)
 
