@@ -2,6 +2,7 @@
 
 python benchmarks/detection.py                 the exam's own changes
 python benchmarks/detection.py --more          those in more_changes.py
+python benchmarks/detection.py --disturbed     on copies of the homes from disturbances.py, with the first seed
 python benchmarks/detection.py --budget 0.3 1  the curve: changes found against alerts, at these settings
 python benchmarks/detection.py --delivered     alerts a month, asked against delivered, where nothing was planted
 python benchmarks/detection.py --stillness     the curve of delay against false alarms, from stillness.py
@@ -15,12 +16,14 @@ from pathlib import Path
 
 import pandas as pd
 import polars as pl
+from disturbances import DISTURBANCES
 
 from hearthwatch.analysis import analyse
 from hearthwatch.simulate import Home, simulate
 
 HERE = Path(__file__).parent
-SETTINGS = (0.1, 0.2, 0.4, 0.7, 1, 1.5, 3, 5, 10, 30)
+COMMAND = shlex.join([sys.executable, "-m", "hearthwatch"])
+SETTINGS = (0.1, 0.2, 0.3, 0.5, 0.7, 1, 1.5, 3, 5, 10, 30)
 STEADY_PEOPLE, STEADY_DAYS = 24, 200
 
 
@@ -47,11 +50,22 @@ def delivered(exam, homes, source, settings):
         print(f"asked {setting:4g}   real homes {30 * in_real / real_days:.2f}   steady people {steady_rate:.2f}")
 
 
+def disturbed(exam, homes, changes, seed):
+    figures = {}
+    for name, disturb in DISTURBANCES.items():
+        copies = {person: disturb(home).reset_index(drop=True) for person, home in homes.items()}
+        streams, cases = exam.make_cases(copies, changes, seed, repeats=3)
+        figures[name] = exam.score(copies, changes, cases, exam.run_monitor(COMMAND, streams))
+    table = pd.DataFrame(figures)
+    print(table.assign(mean=table.mean(axis=1)).round(3).to_string())
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--shared", type=Path, default=HERE.parents[1] / "shared", help="holds exam/ and data/")
     parser.add_argument("--seeds", type=int, nargs="+", default=[1, 2, 3])
     parser.add_argument("--more", action="store_true")
+    parser.add_argument("--disturbed", action="store_true")
     parser.add_argument("--budget", type=float, nargs="+", default=[])
     parser.add_argument("--delivered", action="store_true")
     parser.add_argument("--stillness", action="store_true")
@@ -65,14 +79,17 @@ def main():
     if options.delivered:
         delivered(exam, homes, source, options.budget or SETTINGS)
         return
+    if options.disturbed:
+        disturbed(exam, homes, changes, options.seeds[0])
+        return
     if options.stillness:
         importlib.import_module("stillness").report(exam, homes)
         return
     halves = {"all": sorted(homes), "first half": sorted(homes)[::2], "second half": sorted(homes)[1::2]}
-    plain = shlex.join([sys.executable, "-m", "hearthwatch"])
     # The exam appends its own arguments to the command, so the option has to follow them.
     with_budget = {
-        f"{n:g} a month": shlex.join(["sh", "-c", f'{plain} "$@" --alerts-per-month {n}', "-"]) for n in options.budget
+        f"{n:g} a month": shlex.join(["sh", "-c", f'{COMMAND} "$@" --alerts-per-month {n}', "-"])
+        for n in options.budget
     }
 
     figures = {}
@@ -81,11 +98,11 @@ def main():
         for setting, command in with_budget.items():
             figures[setting, seed] = exam.score(homes, changes, cases, exam.run_monitor(command, streams))
         if not with_budget:
-            alerts = exam.run_monitor(plain, streams)
+            alerts = exam.run_monitor(COMMAND, streams)
             for half, names in halves.items():
                 theirs = {name: homes[name] for name in names}
                 figures[half, seed] = exam.score(theirs, changes, cases[cases.home.isin(names)], alerts)
-            figures["all", seed]["alerts_with_hindsight"] = exam.hindsight(plain, streams, alerts)
+            figures["all", seed]["alerts_with_hindsight"] = exam.hindsight(COMMAND, streams, alerts)
     print(pd.DataFrame(figures).T.groupby(level=0, sort=False).mean().T.round(3).to_string())
 
 

@@ -15,9 +15,9 @@ from hearthwatch.timeline.measures import MEASURES, TOPIC_ROWS, from_scale
 
 SETTLES_AFTER = 21  # days after it was told, a change that has lasted is the new normal
 ABRUPT_DAYS = 3
-ABRUPT_SCORE = 1.0
+TOLD_SCORE, ABRUPT_SCORE = 1.08, 1.0  # for one topic, at the default budget; for each of several at once
 MOVED = 2.0  # the z-score at which a measure is taken to share in a change of its topic
-AGAIN = 1.3  # how much more a further change needs, while one is open
+AGAIN = 1.15  # how much more a further change needs, while one is open
 STRONG = 1.2  # a score
 OF_TOPIC = {topic: np.array([measure.topic is topic for measure in MEASURES]) for topic in TOPIC_ROWS}
 
@@ -34,7 +34,7 @@ class Change(Detector):
                 del history.changing[topic]
         found = closing.comparison
         scores = score(found)
-        if scores.max() < min(*bars.values(), ABRUPT_SCORE):
+        if scores.max() < min(TOLD_SCORE * min(bars.values()), ABRUPT_SCORE):
             return events
         for topic, episode in history.changing.items():
             scores[TOPIC_ROWS[topic]] /= AGAIN if history.last_day - episode.told > 3 else AGAIN**2
@@ -42,7 +42,7 @@ class Change(Detector):
         abrupt = [topic for topic, rows in TOPIC_ROWS.items() if sudden[rows].max() >= ABRUPT_SCORE]
         for topic, rows in TOPIC_ROWS.items():
             is_abrupt = len(abrupt) > 1 and topic in abrupt
-            if is_abrupt or scores[rows].max() >= bars[topic]:
+            if is_abrupt or scores[rows].max() >= TOLD_SCORE * bars[topic]:
                 if topic in history.changing:
                     events.append(Ending(f"change {topic}", now, Outcome.CHANGED_AGAIN))
                 events.append(self._open(topic, scores, found, is_abrupt, now, view))

@@ -24,6 +24,7 @@ NEEDED = {
     "night_kitchen_minutes": (LOW, NEVER),
     "night_door_uses": (MIDDLE, NEVER),
     "midday": (3.9, MIDDLE),
+    "activity_centre": (3.4, 3.4),
     "bedtime": (3.9, 3.9),
     "day_rest_minutes": (LOW, NEVER),
     "day_bedroom_minutes": (3.9, HIGH),
@@ -73,6 +74,7 @@ ONE_NIGHT = {
 NIGHTS = np.array([np.nan, 1.25, 1.1, 1.05, 1, 1, 1, 1, 1, 1])
 # More trips to the bathroom can be an infection, which cannot wait; a slow drift in them can.
 INFECTION = 2.62 * np.array([1.9, 1.25, 1.1, 1.05, 1, 1.14, 1.3, 1.48, 1.52, 1.52])
+NIGHT_ONLY = np.where((WINDOWS > 1) & (WINDOWS < 5), 1.25, 1)  # a few bad nights, with no rise by day
 PAIRS = (("bathroom_rate", "night_bathroom_trips"), ("bathroom_rate", "night_bathroom_visits"))
 # A share also moves when everything else does, so it counts only if its own amount moved the same way.
 # After a day spent mostly out the amount is unknown, and the share stands alone.
@@ -84,14 +86,14 @@ def _needs() -> tuple[Floats, Floats]:
     up, down = np.array([NEEDED.get(name, (MIDDLE, MIDDLE)) for name in ROWS]).T[:, :, None] * BRIEF
     for name, one_night in ONE_NIGHT.items():
         up[ROWS[name]] = np.where(WINDOWS == 1, one_night, NEEDED[name][0] * NIGHTS)
-    up[ROWS["night_bathroom_visits"]] = up[ROWS["night_bathroom_trips"]] = INFECTION
+    up[ROWS["night_bathroom_visits"]] = up[ROWS["night_bathroom_trips"]] = INFECTION * NIGHT_ONLY
     down[TOPIC_ROWS[Topic.SOCIAL], :] *= np.where(WINDOWS < 7, NEVER, 1)  # a few quiet days are no withdrawal
     return up, down
 
 
 NEEDED_UP, NEEDED_DOWN = _needs()
 # A very regular person's trifle is still a trifle. On a logarithmic scale, 0.13 is about an eighth.
-LEAST_SHIFT = np.maximum(SPREADS[:, None] * np.where(WINDOWS <= 5, 1.15, 0.8), 0.13)
+LEAST_SHIFT = np.maximum(SPREADS[:, None] * np.where(WINDOWS <= 5, 1.0, 0.7), 0.13)
 _WITNESSES = np.array([ROWS[WITNESSES.get(name, name)] for name in ROWS])
 _PAIRS = np.array([[ROWS[name] for name in pair] for pair in PAIRS])
 

@@ -58,6 +58,7 @@ class Summary(NamedTuple):
     crowded: float  # slots
     active: float
     tally: Floats | None = None  # of an ordinary day at home, as `gains.tally` gives it
+    grid: g.Grid | None = None  # of such a day
     at_least: Floats | None = None  # the counts of a night that was only partly covered
 
 
@@ -74,7 +75,7 @@ def summarise(
     # A rising in the last hour may not be the last. It has no known time, but it does show a late sleeper.
     slept = night_is_known and 0 < rise <= closes - g.SLOTS_AN_HOUR
     totals[m.MIDDAY, m.WHOLE_DAY] = DAY_STARTS + middle_of_day(grid, bounds.slots) / g.SLOTS_AN_HOUR
-    totals[m.PACE, m.WHOLE_DAY] = math.nan  # until the sensors have been judged
+    totals[m.PACE : m.CENTRE + 1, m.WHOLE_DAY] = math.nan  # they learn, so they wait for the day to close
     bedtime, rising = (bounds.clock_of(bed), bounds.clock_of(rise)) if slept else (math.nan, math.nan)
     totals[m.BEDTIME, m.SLEEP], totals[m.RISING, m.SLEEP] = bedtime, rising
     totals[m.MIDSLEEP, m.SLEEP] = (bedtime + rising) / 2

@@ -9,6 +9,7 @@ from hearthwatch.methods.shift_scan import Z, scan
 from hearthwatch.model.alert import Topic
 from hearthwatch.model.arrays import Flags, Floats
 from hearthwatch.timeline.measures import MEASURES, SPREADS, TOPIC_ROWS, to_scale, with_every_measure
+from hearthwatch.timeline.timing import Timing
 
 DAYS_KEPT = 84
 WINDOWS = np.array([1, 2, 3, 4, 5, 7, 10, 14, 21, 28])
@@ -46,6 +47,7 @@ class History:
     last_day: int = 0
     changing: dict[Topic, Episode] = field(default_factory=dict)  # their days are kept out of the baseline
     ended: dict[Topic, int] = field(default_factory=dict)  # the last day of the latest change that is over
+    timing: Timing = field(default_factory=Timing)
 
     def __post_init__(self) -> None:
         self.scaled, self.restarted = with_every_measure(self.scaled), with_every_measure(self.restarted, 0.0)

@@ -17,9 +17,9 @@ from hearthwatch.timeline.spreads import SPREAD_PRIORS
 # they did sleep, and DAYTIME the hours before NIGHT.
 WHOLE_DAY, MORNING, AFTERNOON, EVENING, DAYTIME, NIGHT, DEEP_NIGHT, SLEEP = range(8)
 # Totals that are not sums of the grid follow its rows.
-TOTAL_ROWS = g.ROWS + 11
-ONE, BEDTIME, RISING, MIDSLEEP, SLEEP_LENGTH, MIDDAY, PACE = range(g.ROWS, g.ROWS + 7)
-VISITS, CALLS, MESSAGES, CONTACTS = range(g.ROWS + 7, TOTAL_ROWS)
+TOTAL_ROWS = g.ROWS + 12
+ONE, BEDTIME, RISING, MIDSLEEP, SLEEP_LENGTH, MIDDAY, PACE, CENTRE = range(g.ROWS, g.ROWS + 8)
+VISITS, CALLS, MESSAGES, CONTACTS = range(g.ROWS + 8, TOTAL_ROWS)
 
 Total = tuple[int, int]  # row and part
 INDOORS = (c.BEDROOM, c.BATHROOM, c.KITCHEN, c.LIVING, c.HALL, c.ELSEWHERE)
@@ -169,6 +169,8 @@ MEASURES = (
             "Up to the bathroom {} times a night", "count", (g.BATHROOM_TRIPS, DEEP_NIGHT), places=_BATHROOM, floor=9),
     Measure("pace", Topic.ACTIVITY, "Pace in the rooms, against their own long run",
             "Moving about the rooms at {} of their long-run pace", "percent", (PACE, WHOLE_DAY), senses=c.MOTION),
+    Measure("activity_centre", Topic.SLEEP, "Centre of the day's activity", "The day's activity centres on about {}",
+            "clock", (CENTRE, WHOLE_DAY), places=_UP, floor=None),
 )
 # fmt: on
 

@@ -46,6 +46,7 @@ SPREAD_PRIORS = {
     "evening_movements_an_hour": 0.22,
     "pace": 0.07,
     "night_bathroom_trips": 0.075,
+    "activity_centre": 0.5,
     "visits": 0.35,
     "night_counts": 0.6,
     "night_bathroom_hours": 0.17,

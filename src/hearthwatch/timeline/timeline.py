@@ -35,7 +35,7 @@ from hearthwatch.timeline.stretches import Stretch, announcing, spans_of, stretc
 from hearthwatch.timeline.visitors import Company
 
 _INDOORS = ROWS["movements_an_hour"]  # a day that teaches this was an ordinary one at home
-_PACE = ROWS["pace"]
+_PACE, _CENTRE = ROWS["pace"], ROWS["activity_centre"]
 
 
 @dataclass(slots=True)
@@ -126,6 +126,8 @@ class Timeline:
         if summary.tally is not None:
             mended += health.weigh(summary.tally, home.sensed if is_hourly else home.traits, self.names, is_hourly)
             summary.values[_PACE] = health.pace(summary.tally, home.traits, self.names)
+        if summary.grid is not None:
+            summary.values[_CENTRE] = self.history.timing.take(summary.grid)
         summary.spans.extend(mended)
         self.history.add(bounds.day, summary.values, summary.teaches)
         if is_hourly != self.hours.in_use or is_rescheduled(context, bounds):
@@ -187,7 +189,7 @@ class Timeline:
         summary.values[home.unfed(working)] = np.nan
         summary = self.backups.add_to(summary, bounds)
         if summary.teaches[_INDOORS]:
-            return summary._replace(tally=tally(signs, len(self.names), bounds.start, bounds.end))
+            return summary._replace(tally=tally(signs, len(self.names), bounds.start, bounds.end), grid=grid)
         return summary
 
     def _grid(
