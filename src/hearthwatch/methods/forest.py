@@ -55,7 +55,8 @@ def grow(features: Features, classes: Ints, weights: Floats, count: int) -> Fore
         TREES, min_samples_leaf=4, max_features=0.35, max_leaf_nodes=MOST_LEAVES, n_jobs=-1, random_state=0
     )
     # Cuts are drawn evenly over a feature's range, so times and counts go on a log scale while the trees grow.
-    grower.fit(np.log1p(features), classes, weights / np.sqrt(totals[classes]))
+    # A cut reads one feature of many rows, which is quicker when columns lie together.
+    grower.fit(np.log1p(features, order="F"), classes, weights / np.sqrt(totals[classes]))
     trees = [estimator.tree_ for estimator in grower.estimators_]
     roots = np.cumsum([0, *(tree.node_count for tree in trees)])
     nodes, shares = np.zeros(roots[-1], NODE), []
