@@ -33,19 +33,28 @@ def before_compiling(tell: Callable[[], None]) -> None:
 
 
 def compiled(function: Function) -> Function:
+    if _is_interpreted(function):
+        import numpy as np
+
+        return np.errstate(all="ignore")(function)  # as compiled code does
     return _compiled(function)
 
 
 def compiled_in_place(function: Function) -> Function:
-    """For a function that makes no array. It counts no references either, which can cost more than its work."""
+    """For a function that makes no array. It counts no references either, which can cost more than its work.
+
+    A private one may run for every reading, so as plain Python it leaves its caller to silence NumPy's warnings.
+    """
+    if _is_interpreted(function):
+        return function if function.__name__.startswith("_") else compiled(function)
     return _compiled(function, _nrt=False, forceinline=True)
 
 
-def _compiled(function: Function, **options: bool) -> Function:
-    if _interpreting and function.__module__ not in _always_compiled:
-        import numpy as np
+def _is_interpreted(function: Callable[..., Any]) -> bool:
+    return _interpreting and function.__module__ not in _always_compiled
 
-        return np.errstate(all="ignore")(function)
+
+def _compiled(function: Function, **options: bool) -> Function:
     # Numba bakes constants in, and its cache misses an edit to another file's. So they go into the cache's name.
     function.__qualname__ += f"_{zlib.crc32(repr(_constants(function.__globals__)).encode()):08x}"
     return cast(Function, _numba().njit(cache=True, error_model="numpy", no_cfunc_wrapper=True, **options)(function))
