@@ -1,4 +1,8 @@
-"""Fits the LSTM. This module needs the `jax` extra, and nothing else imports JAX."""
+"""Fits the LSTM. This module needs the `jax` extra, and nothing else imports JAX.
+
+Departure: Williams, Ware and Müller (2018) train for 500 epochs. Here the number of updates is fixed, so that a long
+history takes no longer. The optimiser and its rate are our choices.
+"""
 
 from typing import Any
 

@@ -1,4 +1,8 @@
-"""A person's comings and goings: which room they are in, how lively they are there, and what they touch."""
+"""A person's comings and goings: which room they are in, how lively they are there, and what they touch.
+
+The number of activations a day, its variation and the spread of rising times were set to resemble the TIHM homes
+(Palermo et al., Scientific Data 2023). The stories are not fitted to patients.
+"""
 
 import random
 from collections.abc import Callable, Sequence
