@@ -4,6 +4,7 @@ import re
 
 import pytest
 from fastapi.routing import iter_route_contexts
+from live import eventually
 from postgres import each_database as db  # noqa: F401
 from providers import ADA, Provider, api_of, owner_of, stored, token_of
 
@@ -184,6 +185,10 @@ def test_a_shared_roster_hides_no_alarm_and_shows_nobody_who_was_withdrawn(site,
     assert listed() == ["Zed", "Ada"]
     site.hub.clock.now += roster.FRESH_FOR
     assert listed() == ["Zed", "Ada", "Dot"]
+    north.person("Eve")
+    site.hub.clock.now += roster.RENEWED_AFTER
+    assert listed() == ["Zed", "Ada", "Dot"]  # it does not wait for the new one
+    eventually(lambda: "Eve" in listed())
 
 
 def test_a_gateways_token_reads_nothing(site, north):

@@ -25,7 +25,7 @@ class Gate:
         self.hub = hub
         self.requests = Buckets("requests", REQUESTS_A_SECOND, BURST, timer)
         self.tests = Buckets("test messages", 1 / MINUTE, 5, timer)
-        self.rosters = Rosters()
+        self.rosters = Rosters(hub.db)
         self.guesses = Guesses(hub)
         self.studies, self.imports = Studies(hub.db), Uploads(hub.db)
         self.unused_phone_messages = 0
