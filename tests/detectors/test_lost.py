@@ -234,7 +234,7 @@ def test_a_prompt_comes_first_and_holds_the_alert_up_by_three_minutes_at_most(ev
     fixes = trip(NIGHT, *MISSED_TURN, every=every)
     (plain,) = sent(then(fixes))
     prompt, over, alert = then(fixes, prompts_outdoors=True).alerts
-    assert (prompt.cause, prompt.level, over.id) == (wording_outdoors.PROMPT, "info", prompt.id)
+    assert (prompt.cause, prompt.level, over.id) == ("outdoor_prompt", "info", prompt.id)
     assert prompt.raised_at + 180 <= alert.raised_at <= plain.raised_at + 180
     assert not then(trip(DAY_TIME, *NEW_STREETS), prompts_outdoors=True).alerts
 

@@ -1,9 +1,6 @@
 """Messages about time outdoors and the phone. They are stored, so they say nothing of where the person is."""
 
-from hearthwatch.model.alert import Alert, Level, Topic
-from hearthwatch.model.outdoor_prompt import PROMPT
-
-__all__ = ["LIVE", "NOT_BACK", "PROMPT", "is_of_an_outing", "shares_position"]
+from hearthwatch.model.alert import OUTDOOR_PROMPT, Alert, Level, Topic
 
 NOT_BACK = frozenset({"night_exit", "not_back", "phone_not_back"})  # what the home's sensors say of an outing
 _OF_THE_PHONE = frozenset({"phone_silent", "phone_flat_out"})
@@ -34,7 +31,7 @@ LIVE = {
     "then. Find out how they are now. If the absence was planned, mark them as away.",
     "halted": "They have stopped on a usual route, at a spot where they do not usually stop, for {length}, since "
     "{since}. They may need help, or have put the phone down. {find}",
-    PROMPT: "Hello. Is all well? If you are not sure of the way, stay somewhere safe and call someone you know.",
+    OUTDOOR_PROMPT: "Hello. Is all well? If you are not sure of the way, stay somewhere safe and call someone you know.",
     "phone_left": "They seem to have gone out at {since} ({sensor}) without their phone, so nothing can be noticed "
     "outdoors. Remind them to take it.",
     "phone_low": "Their phone is down to {amount:.0f}%. Have it charged before they next go out.",
@@ -49,7 +46,9 @@ LIVE = {
 
 def is_of_an_outing(topic: Topic, cause: str) -> bool:
     """Whether it tells of the outing that is going on. All such findings share one alert."""
-    return cause not in (PROMPT, "detour") and (topic is Topic.OUTDOORS or cause in NOT_BACK or cause in _OF_THE_PHONE)
+    return cause not in (OUTDOOR_PROMPT, "detour") and (
+        topic is Topic.OUTDOORS or cause in NOT_BACK or cause in _OF_THE_PHONE
+    )
 
 
 def shares_position(alert: Alert) -> bool:

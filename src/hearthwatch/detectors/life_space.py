@@ -24,6 +24,7 @@ LEAST_SPREAD, LEAST_FALL = 0.3, math.log(1.6)
 TELLING_Z, PATCHY_Z = 3.1, 4.7
 TRAVELLING_M = 100_000.0  # a day that goes further is no part of their everyday range
 SETTLES_AFTER = 42  # days
+RECOVERED = 0.65  # of the way back to the usual
 
 
 @dataclass(slots=True)
@@ -48,11 +49,8 @@ class LifeSpace(Detector):
         if not is_everyday or not (shifts := self._shifts()) or shifts[0].score < closing.bars[Topic.OUTINGS]:
             return []
         lead = shifts[0]
-        self.told = (
-            day.number,
-            MEASURES.index(lead.measure),
-            float(np.log(np.array([lead.usual, lead.recent]) + FLOOR_M) @ [0.65, 0.35]),
-        )
+        usual, recent = math.log(lead.usual + FLOOR_M), math.log(lead.recent + FLOOR_M)
+        self.told = day.number, MEASURES.index(lead.measure), recent + RECOVERED * (usual - recent)
         if Topic.OUTINGS in view.timeline.history.changing:  # the doors have already told of it
             return []
         since = time_at(day.number - lead.days + 1, DAY_STARTS, view.context.zone)

@@ -7,9 +7,8 @@ from hearthwatch.detectors.base import Event
 from hearthwatch.methods.risk import Spell
 from hearthwatch.methods.risk_terms import ANYWHERE, ON_FOOT, Concern
 from hearthwatch.methods.travel import PATTERNS
-from hearthwatch.model.alert import Ending, Finding, Level, Outcome, Topic
+from hearthwatch.model.alert import OUTDOOR_PROMPT, Ending, Finding, Level, Outcome, Topic
 from hearthwatch.model.clock import HOUR, MINUTE
-from hearthwatch.model.outdoor_prompt import PROMPT
 
 EPISODE, PROMPT_EPISODE = "outdoors", "outdoor prompt"
 PROMPT_AT, PROMPT_HOLDS = 0.7, 3 * MINUTE
@@ -68,7 +67,7 @@ class Outing:
         risk, ride = spell.risk(bars), spell.minutes[Concern.RIDE] / bars[Concern.RIDE]
         if may_prompt and risk >= PROMPT_AT and self.prompted_at is None:
             self.prompted_at = now
-            events.append(Finding(PROMPT_EPISODE, PROMPT, Topic.OUTDOORS, Level.INFO, now, now))
+            events.append(Finding(PROMPT_EPISODE, OUTDOOR_PROMPT, Topic.OUTDOORS, Level.INFO, now, now))
         earliest = now if self.prompted_at is None else self.prompted_at + PROMPT_HOLDS
         self.due = earliest if risk >= 1 else math.inf
         if self.due <= now:

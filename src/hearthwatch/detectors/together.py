@@ -75,9 +75,8 @@ def signs_together(moves: Iterable[Moved], closing: Closing, history: History) -
         if _counts(sign) and today - sign.onset < WITHIN_DAYS:
             best.setdefault(sign.group, sign)
     scores = sorted(map(_weighed, best.values()), reverse=True)
-    if not best.keys() & _MEASURED or not any(
-        len(scores) >= n and sum(scores[:n]) >= sum_ for n, sum_ in NEEDED.items()
-    ):
+    is_enough = any(len(scores) >= count and sum(scores[:count]) >= total for count, total in NEEDED.items())
+    if not (is_enough and best.keys() & _MEASURED):
         return None
     heat = best["temperature"].shift if "temperature" in best else None
     is_feverish = heat and heat.score >= 1 and (heat.recent >= CLEARLY_RAISED or heat.recent >= heat.usual + 1)

@@ -4,12 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hearthwatch.alerts.wording_outdoors import PROMPT
 from hearthwatch.insights.base import Life
 from hearthwatch.insights.travels import Travels
 from hearthwatch.methods import lines
 from hearthwatch.methods.route_matching import ELSEWHERE, Past
-from hearthwatch.model.alert import Level, Outcome, Topic
+from hearthwatch.model.alert import OUTDOOR_PROMPT, Level, Outcome, Topic
 from hearthwatch.model.arrays import Floats
 from hearthwatch.model.fixes import LAT, LON
 from hearthwatch.model.whereabouts import Trip, UsualPlace
@@ -29,7 +28,7 @@ def learnable(travels: Travels, life: Life) -> list[Trip]:
     spans = [
         (alert.since, alert.closed_at or np.inf)
         for alert in latest.values()
-        if alert.level is not Level.INFO and alert.cause != PROMPT and alert.outcome is not Outcome.WITHDRAWN
+        if alert.level is not Level.INFO and alert.cause != OUTDOOR_PROMPT and alert.outcome is not Outcome.WITHDRAWN
     ]
     barred = [(start, end) for start, end in spans if not any(start <= at <= end for at in life.context.fine_trips)]
     return [

@@ -16,10 +16,9 @@ from hearthwatch.methods.geo import distance_m
 from hearthwatch.methods.risk_bars import LEARNT_DAYS
 from hearthwatch.methods.risk_terms import Concern
 from hearthwatch.methods.travel import PATTERNS
-from hearthwatch.model.alert import Finding
+from hearthwatch.model.alert import OUTDOOR_PROMPT, Finding
 from hearthwatch.model.clock import HOUR, MINUTE
 from hearthwatch.model.errors import InputError, NotEnoughError
-from hearthwatch.model.outdoor_prompt import PROMPT
 
 SHORTEST_M = 100.0
 APART = HOUR  # a longer silence ends a trip
@@ -112,7 +111,7 @@ def risks_of(life: Life) -> Risks:
     walks = [moments for moments in lookout.trips if moments and _reach_m(moments) > SHORTEST_M]
     if not walks:
         raise NotEnoughError(_NO_TRIP)
-    told = [finding for finding in step.findings if finding.cause != PROMPT]
+    told = [finding for finding in step.findings if finding.cause != OUTDOOR_PROMPT]
     ends = [*(moments[0].at for moments in walks[1:]), math.inf]
     trips = [
         RiskyTrip(number, moments, [one for one in told if moments[0].at <= one.at < end])

@@ -6,6 +6,7 @@ from enum import StrEnum
 from hearthwatch.model.sensor import SAFETY_KINDS
 
 ALARMS = SAFETY_KINDS | {"fire"}  # the causes that go to everyone at once, and that only an answer quietens
+OUTDOOR_PROMPT = "outdoor_prompt"  # the cause of a finding that asks the person if all is well
 
 
 class Topic(StrEnum):

@@ -76,9 +76,7 @@ class Day(NamedTuple):
     baseline: Floats | None = None  # for each measure, the usual level and spread on its scale
     extras: Mapping[str, float] = MappingProxyType({})  # the known ones, by the names of their `Column`s
     teaches: Flags | None = None  # the measures for which it may join a baseline
-    heard: Floats | None = (
-        None  # on an ordinary day at home, each sensor's activations; NaN for one that is not working
-    )
+    heard: Floats | None = None  # each sensor's activations on an ordinary day at home; NaN if it is not working
 
     @property
     def is_compared(self) -> bool:

@@ -59,9 +59,8 @@ class Contacts:
             kind = context.sensors[name].kind
             if kind in CONTACT_KINDS and log.first_at <= start and not context.is_removed(name, end):
                 which = CONTACT_KINDS.index(kind)
-                counts[which] = (counts[which] if counts[which] >= 0 else 0) + sum(
-                    start <= time < end for time in log.times
-                )
+                so_far = 0 if math.isnan(counts[which]) else counts[which]
+                counts[which] = so_far + sum(start <= time < end for time in log.times)
         return counts
 
     def forget(self, before: float) -> None:

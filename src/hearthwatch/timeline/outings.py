@@ -13,7 +13,7 @@ from hearthwatch.timeline.stretches import Stretch
 MOSTLY = 0.7
 
 
-class Outing(NamedTuple):
+class PhoneOuting(NamedTuple):
     """From when they were seen to leave, or first seen out, to when they were seen back, or last seen out."""
 
     start: float
@@ -21,7 +21,7 @@ class Outing(NamedTuple):
     is_over: bool = False
 
 
-def outings_of(parts: Sequence[Stay | Trip], home: UsualPlace, going_on: Outing | None) -> list[Outing]:
+def outings_of(parts: Sequence[Stay | Trip], home: UsualPlace, going_on: PhoneOuting | None) -> list[PhoneOuting]:
     """`parts` are in order, and `going_on` is the outing that was not over before the first of them."""
 
     def is_home(lat: float, lon: float, at_gap: bool = False) -> bool:
@@ -35,13 +35,13 @@ def outings_of(parts: Sequence[Stay | Trip], home: UsualPlace, going_on: Outing 
         if outings and from_home:
             outings[-1] = outings[-1]._replace(is_over=True)
         if outings and not outings[-1].is_over:
-            outings[-1] = Outing(outings[-1].start, part.end, to_home)
+            outings[-1] = PhoneOuting(outings[-1].start, part.end, to_home)
         elif not (from_home and to_home) or (isinstance(part, Trip) and part.distance_m > 3 * home.radius_m):
-            outings.append(Outing(part.start, part.end, to_home))
+            outings.append(PhoneOuting(part.start, part.end, to_home))
     return [one for one in outings if not one.is_over or one.end - one.start >= SHORTEST_OUTING]
 
 
-def agreed(stretches: Sequence[Stretch], outings: Sequence[Outing]) -> list[Stretch]:
+def agreed(stretches: Sequence[Stretch], outings: Sequence[PhoneOuting]) -> list[Stretch]:
     """The lulls at home that fill one of the phone's outings become one outing, with the home's exacter times.
 
     So an outing counts when the door missed it, and counts once when a pet or a caller cut it in two.
@@ -59,5 +59,5 @@ def stretch_out(start: float, end: float) -> Stretch:
     return start, end, AWAY if end - start >= EMPTY_AFTER else OUT
 
 
-def overlap(stretch: Stretch, outing: Outing) -> float:
+def overlap(stretch: Stretch, outing: PhoneOuting) -> float:
     return max(0.0, min(stretch[1], outing.end) - max(stretch[0], outing.start))

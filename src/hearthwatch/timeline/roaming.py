@@ -20,7 +20,7 @@ from hearthwatch.timeline.days import Bounds
 from hearthwatch.timeline.following import AFTER_GAP, KNOWN_AT, NO_CLEANED, STATE, Change, Follower
 from hearthwatch.timeline.grid import AWAY, OUT
 from hearthwatch.timeline.life_space import life_space
-from hearthwatch.timeline.outings import Outing, agreed, outings_of, overlap, stretch_out
+from hearthwatch.timeline.outings import PhoneOuting, agreed, outings_of, overlap, stretch_out
 from hearthwatch.timeline.places import AROUND_M, Places, place_at
 from hearthwatch.timeline.stretches import Stretch
 
@@ -63,7 +63,7 @@ class Roaming:
     places: Places | None = None
     counts: dict[int, int] = field(default_factory=dict)  # of the believed fixes in each open day
     named_home: UsualPlace | None = None
-    outing: Outing | None = None  # the one that was not over by the last stay or trip that has been forgotten
+    outing: PhoneOuting | None = None  # the one that was not over by the last stay or trip that has been forgotten
     rhythm: Floats | None = None  # of the latest fixes, by which those of a second source are known
     rests: float = 0.0  # a fading count of long stays and gaps
     silent_rests: float = 0.0  # and of those that were a gap in one spot

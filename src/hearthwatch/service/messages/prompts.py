@@ -4,8 +4,7 @@ from collections.abc import Collection
 
 from sqlalchemy import Connection, select
 
-from hearthwatch.alerts.wording_outdoors import PROMPT as OUTDOORS
-from hearthwatch.model.alert import Alert, Level
+from hearthwatch.model.alert import OUTDOOR_PROMPT, Alert, Level
 from hearthwatch.model.clock import MINUTE
 from hearthwatch.service.audience import channels
 from hearthwatch.service.messages import outbox
@@ -17,7 +16,7 @@ from hearthwatch.store.people import Person
 
 CAUSE = "prompt"
 KEEPS = 5 * MINUTE
-TITLES = {CAUSE: "A reminder", OUTDOORS: "Is all well?"}
+TITLES = {CAUSE: "A reminder", OUTDOOR_PROMPT: "Is all well?"}
 _table = schema.alerts
 
 
@@ -46,7 +45,7 @@ def holds(connection: Connection, row: Record, now: float) -> bool:
     """Whether it may still be said. In a pause or a gap, the step could have been done unseen."""
     if row.closed_at is not None or row.level != Level.INFO or now - row.raised_at > KEEPS:
         return False
-    if row.cause == OUTDOORS:
+    if row.cause == OUTDOOR_PROMPT:
         return not any(pause.covers(now) for pause in marks.load(connection, row.person_id, Marked.PAUSE))
     steps = [one for one in schedule.load(connection, row.person_id) if one.step.sensor == row.lines[0]["sensor"]]
     was_stopped = any(row.since <= one.span[1] <= now for one in steps)  # since it fell due
