@@ -5,6 +5,7 @@ from browsing import HOSTILE, assert_sound
 from playwright.sync_api import expect
 from support import at, routine, without
 
+from hearthwatch.model.clock import DAY
 from hearthwatch.model.settings import Scheduled
 from hearthwatch.service.editing import scheduling
 from hearthwatch.service.rights import accounts
@@ -45,7 +46,7 @@ def test_before_any_reading_it_claims_nothing(site, ada):
     text = site.client(ada).get("/").text
     assert "Monday night" in text and "12:00 am" in text and "3 March 2025" in text
     assert "Nothing has been collected yet" in text and "cannot tell just now" in text
-    assert "Nobody else has looked" in text
+    assert "Nobody else has looked" in text and "Say whether you agree" in text
 
 
 def test_only_the_person_and_the_owner_may_see_or_pause(site, home, ada):
@@ -55,6 +56,21 @@ def test_only_the_person_and_the_owner_may_see_or_pause(site, home, ada):
     assert home.rows(schema.looks) == home.rows(schema.marks) == []
     assert site.client(home.carer("Olive", role=Role.OWNER)).get(ME).status_code == 200
     assert site.client(ada).send_form(f"{ME}/pause", hours=1000).status_code == 422
+
+
+def test_a_tablet_that_shows_their_page_stays_logged_in_and_nobody_elses_does(site, home, ada):
+    tablet, owner = site.client(), site.client()
+    for client, viewer in ((tablet, ada), (owner, home.carer("Olive", role=Role.OWNER))):
+        with home.db.write() as connection:
+            accounts.set_password(connection, viewer, accounts.hash_password("three plain words"))
+        client.send_form("/log-in", name=viewer.name, password="three plain words")
+    home.clock.now += 10 * DAY
+    assert "Max-Age=1209600" in tablet.get(ME).headers["set-cookie"]
+    assert "set-cookie" not in tablet.get(ME).headers and owner.get(ME).url.path == ME
+    home.clock.now += 10 * DAY
+    assert [client.get(ME).url.path for client in (tablet, owner)] == [ME, "/log-in"]
+    home.clock.now += 15 * DAY
+    assert tablet.get(ME).url.path == "/log-in"
 
 
 def test_looks_are_gathered_by_who_looked_and_updates_do_not_bury_them(site, home, ada):

@@ -5,6 +5,7 @@ from urllib.parse import urlencode
 from fastapi import Response
 from sqlalchemy import Connection
 
+from hearthwatch.model.clock import DAY
 from hearthwatch.model.errors import InputError
 from hearthwatch.model.names import MAX_NAME_LENGTH
 from hearthwatch.service.admission import identities, invitations, log_ins, second_factors
@@ -70,8 +71,8 @@ def after_password(page: Page, connection: Connection, account: Viewer, then: st
 
 def ask_for_code(page: Page, connection: Connection, account: Viewer, then: str) -> Response:
     reply = page.go_to("/log-in/code?" + urlencode({"next": then}))
-    ticket = log_ins.await_code(connection, account, page.gate.hub.clock())
-    cookies.put(reply, page.request, "ticket", ticket, log_ins.HALF_DONE_LASTS)
+    proof = log_ins.await_code(connection, account, page.gate.hub.clock())
+    cookies.put(reply, page.request, "proof", proof, log_ins.HALF_DONE_LASTS)
     return reply
 
 
@@ -111,9 +112,21 @@ def keep(page: Page, reply: Response, session: log_ins.Session) -> Response:
     return reply
 
 
+def prolong(page: Page, reply: Response) -> None:
+    """The log-in lasts its whole time again from now. That is written at most once a day."""
+    visit, db = page.visit, page.gate.hub.db
+    lasts = log_ins.lasts(visit.viewer)
+    with db.read() as connection:
+        if tokens.works(connection, visit.token_id, visit.now + lasts - DAY):
+            return
+    with db.write() as connection:
+        tokens.prolong(connection, visit.token_id, visit.now + lasts)
+    cookies.put(reply, page.request, "session", cookies.get(page.request, "session"), lasts)
+
+
 def _awaited(page: Page, connection: Connection, lock: bool = False) -> Viewer | None:
-    ticket = page.request.cookies.get(cookies.name(page.request, "ticket"), "")
-    return log_ins.awaiting(connection, ticket, page.gate.hub.clock(), lock)
+    proof = cookies.get(page.request, "proof")
+    return log_ins.awaiting(connection, proof, page.gate.hub.clock(), lock)
 
 
 @router.post("/log-out")

@@ -40,7 +40,7 @@ class Page:
         self, name: str, access: Access | None = None, *, charts: bool = False, images_from: str = "", **values: object
     ) -> HTMLResponse:
         """With `access`, the page is about that person and has their tabs. `charts` loads Plotly."""
-        said = unquote(self.request.cookies.get(cookies.name(self.request, "said"), ""))
+        said = unquote(cookies.get(self.request, "said"))
         tabs = navigation.tabs(access, self.request.url.path) if access else []
         text = template(name).render(page=self, access=access, tabs=tabs, said=said, charts=charts, **values)
         headers = {"Content-Security-Policy": policy(charts, images_from), "Referrer-Policy": "same-origin"}

@@ -15,14 +15,14 @@ from hearthwatch.model.typed import WEEKDAYS
 from hearthwatch.service.editing import marking, outdoors
 from hearthwatch.service.messages import prompts
 from hearthwatch.service.rights import consents, grants, looks
-from hearthwatch.service.rights.access import Access, Act, log_look, require
+from hearthwatch.service.rights.access import Access, Act, Role, log_look, require
 from hearthwatch.service.status import is_running
 from hearthwatch.service.studying.studies import Question, question_of
 from hearthwatch.service.views import sensor_health
 from hearthwatch.store import marks, monitors, organisations, schedule, sensors
 from hearthwatch.store.marks import Marked
 from hearthwatch.timeline.schedule import EARLY_DOSE
-from hearthwatch.web.pages import live
+from hearthwatch.web.pages import entrance, live
 from hearthwatch.web.pages.page import Page, ThisPage
 from hearthwatch.web.pages.routing import page_router
 from hearthwatch.web.pages.settings import forms
@@ -48,7 +48,7 @@ def show_their_page(page: ThisPage, person: Id) -> Response:
         pause = next((mark for mark in marks.load(connection, person, Marked.PAUSE) if mark.covers(now)), None)
         shown: dict[str, Any] = {
             "prompts": [prompts.words_of(row) for row in prompts.due(connection, person, now, prompts.TITLES)],
-            "has_withdrawn": consents.is_withdrawn(connection, person),
+            "authority": consents.authority_now(connection, person),
             "reminders": _later_today(connection, person, local),
             "collected": _collected(connection, access),
             "holders": [one for one in grants.holdings(connection, access.person) if not _is_them(page, one.account)],
@@ -58,7 +58,7 @@ def show_their_page(page: ThisPage, person: Id) -> Response:
             ],
         }
         question = None if pause else _question(connection, person, now)
-    return page.show(
+    reply = page.show(
         "person.html",
         access,
         local=local,
@@ -69,6 +69,9 @@ def show_their_page(page: ThisPage, person: Id) -> Response:
         **live.time_words(access.person, now),
         **shown,
     )
+    if page.visit.viewer.role is Role.PERSON:
+        entrance.prolong(page, reply)  # a tablet on the wall has nobody to log it in again
+    return reply
 
 
 @router.post("/people/{person}/me/pause")

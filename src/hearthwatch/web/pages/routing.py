@@ -33,7 +33,7 @@ class PageRoute(APIRoute):
 
         async def as_page(request: Request) -> Response:
             page = Page(limited(request, self.most_body), gate_of(request))
-            browser = request.cookies.get(cookies.name(request, "browser")) or secrets.token_hex()
+            browser = cookies.get(request, "browser") or secrets.token_hex()
             try:
                 reply = await self._answer(page, browser, handle)
             except EXPECTED as error:
@@ -51,7 +51,7 @@ class PageRoute(APIRoute):
 
     async def _answer(self, page: Page, browser: str, handle: Handler) -> Response:
         request = page.request
-        session = request.cookies.get(cookies.name(request, "session"), "")
+        session = cookies.get(request, "session")
         page.logged_in = await run_in_threadpool(_visit, page, session)
         page.csrf = hmac.new((session if page.logged_in else browser).encode(), b"form", hashlib.sha256).hexdigest()
         if page.logged_in and request.method == "POST":

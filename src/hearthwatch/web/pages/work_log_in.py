@@ -61,7 +61,7 @@ def leave(page: ThisPage, organisation_id: Id, next: str = "/", invitation: str 
 @router.get(identities.RETURN_PATH)
 def come_back(page: ThisPage, organisation_id: Id, state: str = "", code: str = "") -> Response:
     cookie, hub = f"provider{organisation_id}", page.gate.hub
-    kept = unquote(page.request.cookies.get(cookies.name(page.request, cookie), ""))
+    kept = unquote(cookies.get(page.request, cookie))
     wanted = dict(parse_qsl(kept))
 
     def act() -> Response:
