@@ -31,7 +31,8 @@ LIVE = {
     "then. Find out how they are now. If the absence was planned, mark them as away.",
     "halted": "They have stopped on a usual route, at a spot where they do not usually stop, for {length}, since "
     "{since}. They may need help, or have put the phone down. {find}",
-    OUTDOOR_PROMPT: "Hello. Is all well? If you are not sure of the way, stay somewhere safe and call someone you know.",
+    OUTDOOR_PROMPT: "Hello. Is all well? If you are not sure of the way, stay somewhere safe and call "
+    "someone you know.",
     "phone_left": "They seem to have gone out at {since} ({sensor}) without their phone, so nothing can be noticed "
     "outdoors. Remind them to take it.",
     "phone_low": "Their phone is down to {amount:.0f}%. Have it charged before they next go out.",
