@@ -9,11 +9,13 @@ import sys
 import time
 from datetime import datetime
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import polars as pl
 import psutil
 import pytest
+import support
 from fastapi.testclient import TestClient
 from live import Household, eventually
 from served import COMMAND, Client, Served, command
@@ -81,6 +83,16 @@ def test_plain_and_compiled_loops_agree(tmp_path):
         subprocess.check_output([sys.executable, "-c", script, flag], cwd=tmp_path) for flag in ("1", "")
     )
     assert plain.split(b" ", 1) == [b"False", compiled.removeprefix(b"True ")]
+
+
+def test_a_state_from_plain_loops_can_be_saved():
+    """As in `serve`. Plain loops give NumPy's numbers where compiled ones give Python's, and JSON refuses those."""
+    script = (
+        "from hearthwatch.methods.compiled import interpret; interpret()\n"
+        "from hearthwatch.checkpoint import restore, save; from support import eventful, replay\n"
+        "restore(save(replay(*eventful()).state))"
+    )
+    subprocess.run([sys.executable, "-W", "error", "-c", script], cwd=Path(support.__file__).parent, check=True)
 
 
 def test_a_household_is_served_on_loopback_alone_and_an_upload_brings_a_worker_that_cannot_outlive_it(db, hook):

@@ -28,7 +28,7 @@ class Timing:
     def take(self, grid: Grid) -> float:
         """Learns from an ordinary day, and gives the hour at which its activity is centred."""
         centre = _fit(grid, self.shape, 1 / min(self.days + 1, MEMORY_DAYS))
-        self.days += centre == centre
+        self.days += not math.isnan(centre)
         return DAY_STARTS + centre / 4
 
 
