@@ -174,3 +174,16 @@ def test_a_hub_that_grows_into_an_organisation_keeps_its_grants(run):
         ["North/Ada", "Olive", "owner", "location"],
         ["North/Ada", "(all", "staff)", "none"],
     ]
+
+
+def test_links_begin_with_an_address_that_is_not_stored(run, monkeypatch):
+    assert "--role admin --organisation 'North Field'`" in run("organisation", "add", "North Field")
+    Path("table.csv").write_text("name,role,staff\nAnn,carer,yes\n")
+    monkeypatch.setenv("HEARTHWATCH_PUBLIC_URL", "https://hub.example/")
+    said = run("organisation", "load-accounts", "North Field", "table.csv", "--invitations", "links.csv")
+    assert "Ann,https://hub.example/join/" in Path("links.csv").read_text() and "in front" not in said
+    provider = ("--issuer", "https://login.example", "--client-id", "hub")
+    assert " https://hub.example/log-in/provider/" in run("organisation", "provider", "North Field", *provider)
+    invite = ("account", "invite", "Ann", "--public-url")
+    assert run(*invite, "https://other.example").startswith("https://other.example/join/")
+    assert "--public-url" in run(*invite, "other.example", status=2)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from hearthwatch.cli.common import Db, Within, changing, number_of, open_db, say, show_table
+from hearthwatch.cli.common import Db, PublicUrl, Within, address_of_hub, changing, number_of, open_db, say, show_table
 from hearthwatch.model.errors import InputError
 
 if TYPE_CHECKING:
@@ -142,15 +142,16 @@ def bind(
 
 
 @app.command()
-def invite(name: Account, db: Db = None) -> None:
-    """Print a link with which its holder chooses how to log in. It is only a path until the hub's address is stored."""
-    from hearthwatch.service import addresses
+def invite(name: Account, public_url: PublicUrl = None, db: Db = None) -> None:
+    """Print a link with which its holder chooses how to log in. Without the hub's address, it is only a path."""
     from hearthwatch.service.admission import managing
 
     with _managing(db, name) as (connection, owner, account):
-        address = addresses.in_use(connection, addresses.Addresses()).public_url or ""
+        address = address_of_hub(connection, public_url)
         path = managing.invite(connection, owner, account, time.time())
     say(address + path)
+    if not address:
+        say("Put the hub's address in front of this, or give it as --public-url.", err=True)
 
 
 @contextmanager

@@ -33,6 +33,12 @@ Db = Annotated[
     ),
 ]
 Who = Annotated[str, typer.Option("--person", metavar="NAME", help="The person who is watched over.")]
+PublicUrl = Annotated[
+    str | None,
+    typer.Option(
+        metavar="URL", envvar="HEARTHWATCH_PUBLIC_URL", help="The hub's address, if only `serve` is given it."
+    ),
+]
 Within = Annotated[str | None, typer.Option("--organisation", metavar="NAME", help="The organisation that it is in.")]
 
 
@@ -72,6 +78,15 @@ def number_of(connection: "Connection", organisation: str | None) -> int | None:
     from hearthwatch.store import organisations
 
     return None if organisation is None else organisations.named(connection, organisation).id
+
+
+def address_of_hub(connection: "Connection", given: str | None) -> str:
+    """Empty if it is not known. One that was given to `serve` is not stored, so a command must be given it too."""
+    from hearthwatch.model.urls import check_url
+    from hearthwatch.service import addresses
+
+    check_url("--public-url", given)
+    return (addresses.in_use(connection, addresses.Addresses(given)).public_url or "").rstrip("/")
 
 
 def validated(model: type[Model], **options: object) -> Model:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hearthwatch.cli.common import Db, open_db, say
+from hearthwatch.cli.common import Db, PublicUrl, address_of_hub, open_db, say
 from hearthwatch.model.dates import DateOrder
 from hearthwatch.model.errors import InputError
 from hearthwatch.model.zones import parse_zone
@@ -67,6 +67,7 @@ def load_accounts(
     invitations: Annotated[
         Path | None, typer.Option(metavar="OUT.csv", help="Write a link for each new account with no subject.")
     ] = None,
+    public_url: PublicUrl = None,
     dry_run: DryRun = False,
     db: Db = None,
 ) -> None:
@@ -74,7 +75,6 @@ def load_accounts(
 
     Columns: name, role, staff, subject.
     """
-    from hearthwatch.service import addresses
     from hearthwatch.service.loading import accounts, sheet
     from hearthwatch.store import organisations
 
@@ -82,11 +82,11 @@ def load_accounts(
     with open_db(db) as database, _kept_in(invitations, "invitation") as keep:
         with database.read() as connection:
             number = organisations.named(connection, name).id
-            address = (addresses.in_use(connection, addresses.Addresses()).public_url or "") if invitations else None
+            address = address_of_hub(connection, public_url) if invitations else None
         outcome = accounts.load(database, number, data, time.time(), is_dry_run=dry_run, address=address, keep=keep)
     say(outcome.words(dry_run))
     if address == "" and not dry_run:
-        say("The hub has no public address yet, so put its address in front of each invitation.")
+        say("No --public-url was given and none is stored, so put the hub's address in front of each invitation.")
 
 
 @contextmanager

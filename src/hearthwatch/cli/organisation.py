@@ -1,5 +1,6 @@
 """`hearthwatch organisation`: care providers and studies, and how their staff log in."""
 
+import shlex
 import sys
 import time
 from typing import Annotated
@@ -7,7 +8,7 @@ from typing import Annotated
 import typer
 
 from hearthwatch.cli import loading
-from hearthwatch.cli.common import Db, changing, open_db, say, show_table
+from hearthwatch.cli.common import Db, PublicUrl, address_of_hub, changing, open_db, say, show_table
 from hearthwatch.cli.loading import Name
 from hearthwatch.model.errors import InputError
 
@@ -23,7 +24,8 @@ def add(name: Name, db: Db = None) -> None:
 
     with changing(db, create=True) as connection:
         made = organisations.add(connection, name, time.time())
-    say(f"Added {made.name}. Give it an admin with `hearthwatch account add NAME --role admin --organisation`.")
+    command = f"hearthwatch account add NAME --role admin --organisation {shlex.quote(made.name)}"
+    say(f"Added {made.name}. Give it an admin with `{command}`.")
 
 
 @app.command("list")
@@ -65,10 +67,10 @@ def provider(
     client_id: Annotated[str, typer.Option(metavar="ID")] = "",
     from_stdin: Annotated[bool, typer.Option("--secret-stdin", help="Read the client's secret from there.")] = False,
     off: Annotated[bool, typer.Option("--off", help="Remove it.")] = False,
+    public_url: PublicUrl = None,
     db: Db = None,
 ) -> None:
     """Let its staff log in through an OpenID Connect provider."""
-    from hearthwatch.service import addresses
     from hearthwatch.service.admission import identities
     from hearthwatch.store import organisations
 
@@ -80,7 +82,7 @@ def provider(
         identities.set_provider(
             connection, number, None if off else identities.Provider(issuer or "", client_id, secret)
         )
-        address = addresses.in_use(connection, addresses.Addresses()).public_url or "HUB_ADDRESS"
+        address = address_of_hub(connection, public_url) or "HUB_ADDRESS"
     back = address + identities.RETURN_PATH.format(organisation_id=number)
     say("It has no provider." if off else f"At the provider, register this redirect URI: {back}")
 
