@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from hearthwatch.simulate import simulate
+from hearthwatch.simulate import Story, simulate
 
 WHO = ("--person", "Ada (simulated)")
 SETTINGS = """
@@ -94,3 +94,10 @@ def test_an_entry_is_added_listed_and_removed(run, command, arguments, shown):
 def test_a_bad_entry_is_refused(run, arguments, problem):
     run("person", "add", WHO[1], "--tz", "UTC")
     assert problem in run(*arguments, *WHO, status=2)
+
+
+def test_the_summary_of_a_report_quotes_an_alert_that_is_still_open(run):
+    simulate(Story("infection", day=54), days=60, start=date(2025, 3, 3)).readings.write_csv("ill.csv")
+    command = ("report", "ill.csv", "--tz", "Europe/London")
+    assert any(line.startswith("Still open") and "bathroom" in line for line in run(*command).splitlines())
+    assert "bathroom" not in run(*command, "--to", "2025-04-20").partition("Still open")[2].partition("\n\n")[0]
