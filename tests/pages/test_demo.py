@@ -117,6 +117,7 @@ def test_a_visitor_tries_every_role(hub, browser):
     server = Server(hub)
     site = Site(server, hub, lambda: browser)
     try:
+        assert urlsplit(site.open(None, "/").url).path == "/demo"
         page = site.open(None, "/demo")
         assert_sound(page)
         for key, part in PARTS.items():

@@ -28,10 +28,12 @@ def demo(
     port: Annotated[
         int, typer.Option(metavar="N", min=0, max=65535, help="The port to listen on. By default, any that is free.")
     ] = 0,
-    tz: Annotated[str, typer.Option(metavar="ZONE", help="The simulated people's time zone.")] = "Europe/London",
+    tz: Annotated[
+        str, typer.Option(metavar="ZONE", help="The simulated people's time zone, in the browser.")
+    ] = "Europe/London",
     report: Annotated[
         Path | None,
-        typer.Option(metavar="OUT.html", help="Write a report instead, and list its alerts beside what happened."),
+        typer.Option(metavar="OUT.html", help="Write a report instead, on other stories, beside what really happened."),
     ] = None,
     browser: Annotated[bool, typer.Option(help="Open it in a browser, when run on a terminal.")] = True,
 ) -> None:

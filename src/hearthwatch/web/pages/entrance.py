@@ -26,7 +26,7 @@ _TOO_LATE = "That took too long. Log in again."
 @router.get("/")
 def start(page: ThisPage) -> Response:
     if page.logged_in is None:
-        return page.go_to("/log-in")
+        return page.go_to("/demo" if page.gate.hub.is_sealed else "/log-in")  # the demo has no passwords
     with page.gate.hub.db.read() as connection:
         if teams.joined_by(connection, page.visit.viewer):
             return page.go_to("/desk")
