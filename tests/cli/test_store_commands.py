@@ -148,3 +148,15 @@ def test_a_persons_settings_consent_marks_pause_and_erasure(run, db):
     run("restore", "copy")
     with db.read() as connection:
         assert [row.name for row in connection.execute(schema.people.select())] == [ADA]
+
+
+def test_a_withdrawal_says_whether_it_stands_and_a_restore_that_it_may_be_lost(run):
+    run("person", "add", ADA, "--tz", "UTC")
+    consent = ("person", "consent", ADA, "--by", "Ada", "--authority")
+    assert "changes nothing" not in run(*consent, "self", "--on", "2025-02-01")
+    run("backup", "copy")
+    earlier = run(*consent, "withdrawn", "--on", "2025-01-01")
+    assert "changes nothing, since the record dated 2025-02-01" in earlier and "Only alarms" not in earlier
+    later = run(*consent, "withdrawn")
+    assert "Only alarms" in later and "changes nothing" not in later
+    assert "Repeat any erasure or withdrawal" in run("restore", "copy")

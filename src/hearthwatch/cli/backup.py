@@ -28,7 +28,8 @@ def restore(file: Annotated[Path, typer.Argument(help="A backup.")], db: Db = No
         spare = Path(f"{database.path}.before-{datetime.now():%Y%m%d-%H%M%S-%f}")
         backup.restore(database, file, spare)
     say(f"Restored. What the database held before is in {spare}; delete that once you are sure.")
-    say("Alerts, pauses, tokens, grants and people are as they were in the backup. Check on anything since then.")
+    say("Alerts, pauses, consents, tokens, grants and people are as they were in the backup.")
+    say("Repeat any erasure or withdrawal that was made since.")
 
 
 def move(

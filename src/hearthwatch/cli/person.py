@@ -108,16 +108,21 @@ def consent(
     """Record who agreed to the monitoring, and on what authority. With no options, show the record."""
     from hearthwatch.service.rights import consents
 
+    made = None
     with owning(db, name) as (connection, access):
         if by or authority or on or note:
             word = (authority or "").lower().replace("-", "_")
             if not by or word not in set(consents.Authority):
                 raise InputError(f"Give --by, and as --authority one of {_AUTHORITIES}.")
             given = (by, consents.Authority(word), (on or datetime.now(access.person.zone)).date(), note)
-            consents.record(connection, access.person.id, *given, access.viewer.name, time.time())
+            made = consents.record(connection, access.person.id, *given, access.viewer.name, time.time())
         rows = consents.history(connection, access.person.id)
     cells = [(row.given_on, row.given_by, row.authority, row.recorded_by, row.note) for row in rows]
     show_table(("Date", "By", "Authority", "Recorded by", "Note"), cells, "No consent is recorded.")
+    if made and made.given_on < rows[-1].given_on:
+        say(f"This changes nothing, since the record dated {rows[-1].given_on} is later, and stands.")
+    if rows and rows[-1].authority is consents.Authority.WITHDRAWN:
+        say("Only alarms, room temperatures and batteries are collected. `hearthwatch person erase` stops those too.")
 
 
 @app.command()
