@@ -58,7 +58,7 @@ class Medication(Detector):
                 if due <= min(time, current.task.closes):
                     act(now := max(due, now))
                 elif current.task.closes <= time:
-                    current.close(now := current.task.closes)
+                    self._close(current, now := current.task.closes)
                     current = self._round(name, reminders, now, view, events)
                 else:
                     break
@@ -79,6 +79,10 @@ class Medication(Detector):
             Round(name, kind, station, task, station.attempt, self.trail, view, events).close(now)
         station.attempt = station.attempt or Attempt(task)
         return Round(name, kind, station, task, station.attempt, self.trail, view, events)
+
+    def _close(self, done: Round, time: float) -> None:
+        """The medication insight extends this, to keep each attempt."""
+        done.close(time)
 
 
 def _readings_of(name: str, passage: Passage, view: View) -> list[Moment]:
