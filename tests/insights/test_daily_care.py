@@ -33,6 +33,12 @@ def test_uses_join_a_thermostats_cycles_and_what_was_left_on_is_listed():
     assert {one["sensor"] for one in records(insight, "left_on")} == {"Hob Power", "Bath Tap", "Back Door"}
 
 
+def test_what_was_told_only_as_it_shut_ended_then():
+    rows = [*routine(7), *held("Freezer", at(1, 9), 0.1), (at(2, 9), "Freezer", 1), *held("Freezer", at(2, 9.5), 0.1)]
+    found = study(left_on, lived(rows + held("Freezer", at(5, 13), 300), 7))
+    assert records(found, "left_on")[-1]["ended_at"].timestamp() == at(5, 18)
+
+
 def test_a_plugs_standby_is_learnt():
     watts = [(at(day, hour), "Radio Power", level) for day in range(3) for hour, level in ((9, 60), (10, 14))]
     (radio,) = records(study(left_on, lived(routine(3) + watts, 3)), "uses")

@@ -10,7 +10,7 @@ import numpy as np
 
 from hearthwatch.detectors.base import Event
 from hearthwatch.detectors.forgetting import Forgetting
-from hearthwatch.detectors.left_on import RULES, UNSURE
+from hearthwatch.detectors.left_on import RULES, UNSURE, WAS_LEFT
 from hearthwatch.detectors.lights import LEAVINGS_KEPT, Lights, of_lights_indoors
 from hearthwatch.insights.base import Cell, Chart, Insight, Life, Table
 from hearthwatch.insights.options import check_ranges
@@ -125,7 +125,7 @@ def _things(things: list[list[Cell]], alerts: list[Alert], life: Life) -> Insigh
             life.local(alert.since),
             alert.sensor,
             alert.level.value,
-            life.local(alert.closed_at) if alert.closed_at else None,
+            life.local(end) if (end := alert.raised_at if alert.cause == WAS_LEFT else alert.closed_at) else None,
             alert.message,
         ]
         for alert in latest[-MOST_ROWS:]
