@@ -199,3 +199,15 @@ def test_broken_formats_stop_only_their_own_files(install, caplog):
     Path("cut.note").write_text("#ACME-NOTE")
     with pytest.raises(InputError, match=r"cut\.note: the plug-in 'acme-note' could not read it"):
         read(["cut.note"], zone)
+
+
+def test_a_format_is_shown_the_whole_of_a_large_file_that_is_given_by_name(install, caplog):
+    faulty = (
+        "import polars as pl\nfrom hearthwatch.formats.table import Format, from_frame\n"
+        "WHOLE = Format('Whole', lambda data: data.index(b'#END') > 0, lambda name, data: from_frame(name, ROWS))\n"
+        "ROWS = pl.DataFrame({'time': ['2025-03-03 09:00'], 'sensor': ['Hall']})"
+    )
+    install({"hearthwatch.formats": {"whole": "faulty:WHOLE"}}, faulty=faulty)
+    Path("large.acme").write_bytes(b"#ACME\n" * 1_000_000 + b"#END")
+    assert len(read(["large.acme"], prepare(AIR)[1].zone).readings) == 1
+    assert "failed" not in caplog.text

@@ -39,8 +39,8 @@ def _formats() -> Iterator[Format]:
     yield from (known for known in plug_ins() if isinstance(known, Format))
 
 
-def format_of(data: bytes) -> Format | None:
-    return next((known for known in _formats() if known.recognises(data)), None)
+def format_of(data: bytes, *, only_ours: bool = False) -> Format | None:
+    return next((known for known in (BUILT_IN if only_ours else _formats()) if known.recognises(data)), None)
 
 
 @cache

@@ -100,7 +100,7 @@ def _top_folder(member: Member) -> str:
 
 def _read_table(member: Member) -> tuple[Format, Table]:
     if (member.size or 0) > _WORTH_A_LOOK:
-        known = format_of(member.head)
+        known = format_of(member.head, only_ours=not member.depth)  # a plug-in is promised the whole of a named file
         if known is None and member.depth and not member.head.startswith(b"PK"):
             raise UnknownFormatError(f"{member.name}: not a kind of file that we read.")
         if known and known.read_in_place and (table := known.read_in_place(member)):
