@@ -4,9 +4,11 @@ import sys
 from dataclasses import replace
 from functools import cache
 
+import numpy as np
 import polars as pl
 import pytest
-from support import DAY, ZONE, prepare
+from outdoor_lives import TODAY, errands, trip
+from support import DAY, ZONE, at, prepare
 
 from hearthwatch.cli import main
 from hearthwatch.insights import destination_model, study
@@ -76,6 +78,17 @@ def test_a_trip_that_raised_an_alert_is_learnt_only_if_it_was_fine():
     fine = replace(lost, context=replace(lost.context, fine_trips=(start + 1800,)))
     astray = life(start + 3600).fixes[-1:, 1:3].T
     assert [route_map(one).ground.locate(*astray).on_ground[0] for one in (lost, fine)] == [False, True]
+
+
+def test_a_detour_bars_only_its_own_trip_though_its_notice_stays_open():
+    fixes = errands(TODAY + 2)
+    detour = trip(at(TODAY, 13), (400, 0), (850, 0), (850, 450), (400, 500), 20, (400, 0), (0, 0), 10)
+    start, end = detour[[0, -1], FIX_TIME]
+    fixes = np.vstack([fixes[fixes[:, FIX_TIME] < start], detour, fixes[fixes[:, FIX_TIME] > end]])
+    readings, context = prepare([(0, "Lounge", None)])
+    lived = life_of(readings[:0], context, fixes[-1, FIX_TIME], fixes)
+    assert {alert.cause for alert in lived.alerts if alert.level != "info"} == {"detour"}
+    assert route_map(lived).left_out == 1
 
 
 def test_it_says_where_they_are_going_or_why_it_cannot():

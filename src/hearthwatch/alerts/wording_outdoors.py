@@ -1,6 +1,6 @@
 """Messages about time outdoors and the phone. They are stored, so they say nothing of where the person is."""
 
-from hearthwatch.model.alert import OUTDOOR_PROMPT, Alert, Level, Topic
+from hearthwatch.model.alert import DETOUR, OUTDOOR_PROMPT, Alert, Level, Topic
 
 NOT_BACK = frozenset({"night_exit", "not_back", "phone_not_back"})  # what the home's sensors say of an outing
 _OF_THE_PHONE = frozenset({"phone_silent", "phone_flat_out"})
@@ -47,7 +47,7 @@ LIVE = {
 
 def is_of_an_outing(topic: Topic, cause: str) -> bool:
     """Whether it tells of the outing that is going on. All such findings share one alert."""
-    return cause not in (OUTDOOR_PROMPT, "detour") and (
+    return cause not in (OUTDOOR_PROMPT, DETOUR) and (
         topic is Topic.OUTDOORS or cause in NOT_BACK or cause in _OF_THE_PHONE
     )
 

@@ -13,7 +13,7 @@ from hearthwatch.methods.risk_bars import LEARNT_DAYS
 from hearthwatch.methods.risk_terms import Concern, Setting
 from hearthwatch.methods.strides import FASTEST_WALK, Manner, Stride
 from hearthwatch.methods.travel import DIRECT
-from hearthwatch.model.alert import Ending, Finding, Level, Outcome, Topic
+from hearthwatch.model.alert import DETOUR, Ending, Finding, Level, Outcome, Topic
 from hearthwatch.model.clock import DAY, HOUR, MINUTE
 from hearthwatch.model.context import MarkKind
 from hearthwatch.model.whereabouts import Trip
@@ -24,7 +24,7 @@ LONG_REST, MAYBE_AT_HOME = 4 * HOUR, HOUR
 OVERNIGHT = 200.0  # minutes of the night
 SILENT_AFTER, SILENT_INTERVALS = 15 * MINUTE, 2.5
 STILL_EVERY, STILL_FOR = 5 * MINUTE, DAY  # a phone that pauses is taken to be where it was
-DETOUR, DETOUR_STAYS_OPEN = "detour", 12 * HOUR  # since an alert that has closed is not sent
+DETOUR_STAYS_OPEN = 12 * HOUR  # since an alert that has closed is not sent
 DETOURS_APART = 14 * DAY  # a road may be closed, and the new way should then be learnt
 
 

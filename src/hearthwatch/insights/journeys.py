@@ -8,7 +8,7 @@ from hearthwatch.insights.base import Life
 from hearthwatch.insights.travels import Travels
 from hearthwatch.methods import lines
 from hearthwatch.methods.route_matching import ELSEWHERE, Past
-from hearthwatch.model.alert import OUTDOOR_PROMPT, Level, Outcome, Topic
+from hearthwatch.model.alert import DETOUR, OUTDOOR_PROMPT, Level, Outcome, Topic
 from hearthwatch.model.arrays import Floats
 from hearthwatch.model.fixes import LAT, LON
 from hearthwatch.model.whereabouts import Trip, UsualPlace
@@ -26,7 +26,7 @@ def learnable(travels: Travels, life: Life) -> list[Trip]:
     """Without those made while an alert about being outdoors was open, unless a carer said that it was fine."""
     latest = {alert.id: alert for alert in life.alerts if Topic.OUTDOORS in (alert.topic, *alert.also)}
     spans = [
-        (alert.since, alert.closed_at or np.inf)
+        (alert.since, alert.raised_at if alert.cause == DETOUR else alert.closed_at or np.inf)
         for alert in latest.values()
         if alert.level is not Level.INFO and alert.cause != OUTDOOR_PROMPT and alert.outcome is not Outcome.WITHDRAWN
     ]

@@ -7,6 +7,8 @@ from hearthwatch.model.sensor import SAFETY_KINDS
 
 ALARMS = SAFETY_KINDS | {"fire"}  # the causes that go to everyone at once, and that only an answer quietens
 OUTDOOR_PROMPT = "outdoor_prompt"  # the cause of a finding that asks the person if all is well
+DETOUR = "detour"  # told on arrival, so its alert says nothing of the time for which it stays open
+WEARABLE_STOPPED = "wearable_stopped"
 
 
 class Topic(StrEnum):
