@@ -371,3 +371,17 @@ def test_a_corrected_sheet_replaces_one_that_it_otherwise_repeats(db, tmp_path, 
     with db.read() as connection:
         scores = {one.entry.value for one in entries.load(connection, home.person.id, ScoreEntry)}
     assert scores == ({21} if is_corrected else {12, 21})
+
+
+@on_sqlite
+@pytest.mark.parametrize("is_imported", [True, False])
+def test_the_end_of_an_imported_table_is_not_sent_as_a_stopped_watch(db, hook, is_imported):
+    home = Household(db, now=at(19, 22), notices_downtime=False)
+    home.carer("Ben", hook.url("ben"))
+    steps = [(at(day, 21), "Watch steps", 4000.0 + day) for day in range(20)]
+    home.send([(at(19, 22), "Lounge Temperature", 20.0)])
+    bring_to(home, frame(steps)) if is_imported else home.send(steps)
+    home.wait_until(at(24, 13))
+    (alert,) = [one for one in home.alerts() if one.cause == "wearable_stopped"]
+    assert (alert.told_at is None) == is_imported
+    assert any("watch or band" in one["message"] for one in hook.received if "Daily" not in one["title"]) != is_imported

@@ -3,7 +3,7 @@
 import numpy as np
 from sqlalchemy import Connection, select
 
-from hearthwatch.model.alert import Alert, Topic
+from hearthwatch.model.alert import WEARABLE_STOPPED, Alert, Topic
 from hearthwatch.model.clock import DAY
 from hearthwatch.model.readings import Readings
 from hearthwatch.store import marks, monitors, sensors
@@ -29,6 +29,10 @@ def is_only_history(connection: Connection, person: int, alert: Alert, is_from_p
     """Whether it was raised before an import, by a sensor or phone on which only files have anything to say then."""
     if alert.topic == Topic.STILLNESS or not (alert.sensor or is_from_phone):
         return False
+    if alert.cause == WEARABLE_STOPPED:  # every file ends, however long after the import that is noticed
+        heard = (one.last_at for one in sensors.load(connection, person).values() if one.clues.name == alert.sensor)
+        last_us = round(max(heard, default=0.0) * MICROS)
+        return _is_only_from_files(connection, person, alert.sensor, (last_us - 1, last_us + 2))
     if not _has_imported_since(connection, person, alert.raised_at):
         return False
     start, end = max(alert.since, alert.raised_at - _LOOKS_BACK), alert.raised_at + _LOOKS_ON
@@ -37,8 +41,12 @@ def is_only_history(connection: Connection, person: int, alert: Alert, is_from_p
     if is_from_phone:
         fixed = fixes.between(connection, person, *span)
         return bool(len(fixed)) and not len(supplies.not_only_from_files(connection, person, FIXES, fixed))
+    return _is_only_from_files(connection, person, alert.sensor, span)
+
+
+def _is_only_from_files(connection: Connection, person: int, sensor: str | None, span: tuple[int, int]) -> bool:
     block = readings.between(connection, person, *span)
-    block = block[np.array([name == alert.sensor for name in block.names], np.bool_)[block.sensor]]
+    block = block[np.array([name == sensor for name in block.names], np.bool_)[block.sensor]]
     return bool(len(block)) and not len(supplies.not_only_from_files(connection, person, READINGS, block))
 
 

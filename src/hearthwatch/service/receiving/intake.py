@@ -14,7 +14,7 @@ from hearthwatch.model.fixes import FIX_TIME, LAT, LON, NO_FIXES
 from hearthwatch.model.guess import sensor_key
 from hearthwatch.model.meanings.clues import MAX_SENSORS, Clues
 from hearthwatch.model.meanings.values import meaning
-from hearthwatch.model.sensor import SAFETY_KINDS, Kind, Sensor
+from hearthwatch.model.sensor import BATTERY_KINDS, SAFETY_KINDS, Kind, Sensor
 from hearthwatch.service.coverage import gaps
 from hearthwatch.service.receiving import hearsay, triage
 from hearthwatch.service.receiving.batches import Batch, row_error
@@ -33,7 +33,7 @@ PHONE_BREAK = HOUR  # after a longer one, what the phone's history left open is 
 WEATHER = "Open-Meteo"  # as a source; its readings say nothing of the home
 CATCHING_UP = 5.0  # seconds for which more is expected from a sender that has leapt ahead and is still behind
 MOST_BACKLOG = 10_000_000  # readings waiting to be analysed, for each person
-KEPT_IN_A_PAUSE = SAFETY_KINDS | {Kind.TEMPERATURE, Kind.BATTERY, Kind.LOW_BATTERY}
+KEPT_IN_A_PAUSE = SAFETY_KINDS | BATTERY_KINDS | {Kind.TEMPERATURE}
 
 
 class Receipt(NamedTuple):
