@@ -27,7 +27,7 @@ def test_a_new_database_is_private(tmp_path):
 
 def test_a_backup_that_is_used_in_place_of_the_database_lets_readers_and_a_writer_overlap(sqlite_db, tmp_path):
     back_up(sqlite_db, tmp_path / "copy.db")
-    with Database(tmp_path / "copy.db") as copy, copy.read() as connection:
+    with Database(tmp_path / "copy.db") as copy, copy.write() as connection:
         assert connection.exec_driver_sql("PRAGMA journal_mode").scalar() == "wal"
 
 

@@ -122,7 +122,9 @@ def test_its_ticket_can_be_claimed_and_its_import_undone(released, capsysbinary)
 
 def test_a_move_waits_for_the_service_and_needs_an_empty_database(released, empty_postgresql, capsysbinary):
     move = ("move", "--db", released["path"], "--to", empty_postgresql)
-    with Database(released["path"]):
+    with Database(released["path"]) as served:
+        with served.write():  # as a service does at once
+            pass
         status, _, error = run(capsysbinary, *move)
     assert (status, "Stop `hearthwatch serve`" in error) == (2, True)
     assert run(capsysbinary, *move)[0] == 0

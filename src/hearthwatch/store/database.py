@@ -54,12 +54,10 @@ class Database:
             self._engine = self._server.engine
         # SQLite's own waiting is by polling, so the threads of one process queue here instead.
         self._writing: AbstractContextManager[Any] = threading.Lock() if self.path else nullcontext()
+        self._may_lack_a_log = self.path is not None  # as a new file does, and a backup
         try:
             with self.read() as connection:
                 self.found_revision = revision_of(connection, str(self))
-            if self.path:  # a new file has none, and nor has a backup that is used in place of its database
-                with store_errors():
-                    sqlite_file.use_a_log(self._engine)
             if migrates and self.found_revision != REVISION:
                 self._migrate()
         except BaseException:
@@ -121,6 +119,9 @@ class Database:
 
     @contextmanager
     def _begin(self, writes: bool, durable: bool = True) -> Iterator[Connection]:
+        if writes and self._may_lack_a_log:
+            sqlite_file.use_a_log(self._engine)
+            self._may_lack_a_log = False
         with self._server.begin(writes, durable) if self._server else self._engine.connect() as connection:
             if self.path:
                 if writes and connection.info.get("durable", True) != durable:
