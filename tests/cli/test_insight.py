@@ -38,9 +38,10 @@ def test_the_list_gives_every_insight_with_its_options():
 
 
 def test_help_imports_nothing_heavy():
-    command = [sys.executable, "-X", "importtime", "-m", "hearthwatch", "insight", "--help"]
-    done = subprocess.run(command, capture_output=True, text=True)
-    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    program = "import atexit, sys; atexit.register(lambda: print(*sys.modules, file=sys.stderr)); "
+    program += "from hearthwatch.cli import main; main()"
+    done = subprocess.run([sys.executable, "-c", program, "insight", "--help"], capture_output=True, text=True)
+    imported = set(done.stderr.split())
     assert "--csv" in done.stdout and "hearthwatch.cli.insight" in imported
     assert imported & {"numpy", "polars", "numba", "sqlalchemy", "scipy"} == set()
 
