@@ -44,6 +44,7 @@ def test_a_table_is_tried_loaded_and_loaded_again(run, load, db):  # noqa: F811
     done = load("people", PEOPLE, "--tokens", "tokens.csv")
     assert tried.endswith(done) and done.startswith("People added: 3. Consent records added: 3. Grants added: 3.")
     assert stat.S_IMODE(Path("tokens.csv").stat().st_mode) == 0o600
+    assert b"\r" not in Path("tokens.csv").read_bytes()  # it would stay on a token that a shell cuts out
     with db.read() as connection:
         for row in csv.DictReader(io.StringIO(Path("tokens.csv").read_text(encoding="utf-8"))):
             assert tokens.holder_of(connection, row["token"], 0)[1].name == row["name"]

@@ -86,7 +86,7 @@ def read(data: bytes, columns: Sequence[str], other_names: Mapping[str, str]) ->
 
 
 def written(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    csv.writer(text := io.StringIO()).writerows(map(inert, (header, *rows)))
+    csv.writer(text := io.StringIO(), lineterminator="\n").writerows(map(inert, (header, *rows)))
     return text.getvalue()
 
 
