@@ -123,3 +123,10 @@ def test_cuts_make_no_difference_while_sensors_fire_at_random(sensors, mean_gap)
     cuts = [*np.sort(rng.uniform(at(20, 0), at(25, 0), 400)), readings.time[-1]]
     steps = in_pieces(begin(readings.time[0], context), readings, context, cuts, saving=False)
     assert by_time(alert for step in steps for alert in step.alerts) == by_time(replay(rows).alerts)
+
+
+def test_a_numpy_number_in_a_state_is_saved_as_a_plain_one():
+    state = replay(routine(2)).state
+    state.timeline.history.timing.days = np.int64(7)
+    with pytest.warns(UserWarning, match="serializ"):
+        assert restore(save(state)).timeline.history.timing.days == 7

@@ -34,7 +34,8 @@ def save(state: State) -> str:
         "policy": _plain(state.policy),
     }
     detectors = {name: _plain(detector) for name, detector in state.detectors.items()}
-    return json.dumps(parts | {"detectors": detectors}, separators=(",", ":"))
+    # A NumPy number that strays in from a loop that is not compiled must not stop the watch.
+    return json.dumps(parts | {"detectors": detectors}, separators=(",", ":"), default=lambda number: number.item())
 
 
 def restore(text: str) -> State:
