@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 from support import DAY, ZONE, at
 
@@ -40,6 +42,13 @@ def test_a_change_that_spreads_takes_over_once_and_says_to_seek_advice():
     assert (closed.id, closed.outcome) == (first.id, "changed again")
     assert (second.topic, second.also) == ("kitchen", ("bathroom",))
     assert second.message.endswith("seek medical advice today.")
+
+
+def test_an_older_finding_that_is_taken_over_is_not_said_to_be_of_last_night():
+    one_night = replace(change("bathroom", 2), shifts=(Shift("night_bathroom_visits", 4.1, 0.9, 1, 1.1),))
+    first, _, second = Policy().decide([one_night, change("kitchen", 5)], CONTEXT)
+    assert "4 times last night" in first.message
+    assert "4 times on Tuesday night" in second.message
 
 
 def test_changes_that_began_apart_are_separate_episodes():

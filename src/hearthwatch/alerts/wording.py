@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime
 
 from hearthwatch.alerts import wording_outdoors, wording_slow, wording_vitals
@@ -27,7 +28,8 @@ def message_for(findings: Sequence[Finding], context: Context) -> str:
     advice = wording_vitals.advice(first) if is_vital else wording_slow.ADVICE.get(first.cause) or ADVICE[first.topic]
     if any(finding.abrupt for finding in findings):
         advice = ABRUPT_ADVICE
-    return " ".join([*(_change(finding, context) for finding in findings), advice])
+    now = max(finding.at for finding in findings)
+    return " ".join([*(_change(finding, now, context) for finding in findings), advice])
 
 
 def _together(findings: Sequence[Finding], context: Context) -> str:
@@ -96,15 +98,19 @@ def _what(shift: Shift) -> tuple[str, str]:
     return what, usual
 
 
-def _change(finding: Finding, context: Context) -> str:
+def _change(finding: Finding, now: float, context: Context) -> str:
+    """An older finding is told again when a later one takes its alert over."""
     shift = plainest(finding.shifts)
     what, usual = _what(shift)
     if finding.cause in wording_slow.ADVICE:
         return wording_slow.change(finding, shift, what, usual, context.zone)
+    began, at_night = _date(replace(finding, at=now), context), DESCRIBED[shift.measure].at_night
     if shift.days > 1:
-        return f"{what} since {_date(finding, context)}; usually {usual}."
+        return f"{what} since {began}; usually {usual}."
     once = what.replace(" a night", "").replace(" a day", "")
-    return f"{once} {'last night' if DESCRIBED[shift.measure].at_night else 'yesterday'}; usually {usual}."
+    if now - finding.at < DAY / 2:
+        return f"{once} {'last night' if at_night else 'yesterday'}; usually {usual}."
+    return f"{once} on {began}{' night' * at_night}; usually {usual}."
 
 
 def plainest(shifts: Sequence[Shift]) -> Shift:
