@@ -8,6 +8,7 @@ from hearthwatch.alerts.wording import plainest
 from hearthwatch.insights.base import Life
 from hearthwatch.model.alert import Alert, Finding, Level
 from hearthwatch.model.clock import day_of
+from hearthwatch.timeline.extras import DESCRIBED
 
 SAME_RUN_DAYS = 42
 
@@ -33,10 +34,12 @@ def told_between(life: Life, start: float) -> list[Told]:
 
 
 def onsets(told: Iterable[Told], zone: ZoneInfo) -> dict[str, int]:
-    """For each measure that an alert quoted, the day on which its latest run of changes began."""
+    """For each measure that an alert quoted, and its first headline one, the day on which its latest run began."""
     days: dict[str, int] = {}
     for finding in (finding for one in told for finding in one.findings if finding.shifts):
-        measure, day = plainest(finding.shifts).measure, day_of(finding.since, zone)
-        if day - days.get(measure, 0) > SAME_RUN_DAYS:
-            days[measure] = day
+        headline = [shift for shift in finding.shifts if DESCRIBED[shift.measure].headline][:1]
+        day = day_of(finding.since, zone)
+        for shift in (plainest(finding.shifts), *headline):
+            if day - days.get(shift.measure, 0) > SAME_RUN_DAYS:
+                days[shift.measure] = day
     return days
