@@ -77,6 +77,13 @@ def test_an_illness_that_passed_is_an_alert_and_no_lasting_change():
     assert any("bathroom" in told.alert.message for told in dossier.told)
 
 
+def test_the_first_page_quotes_an_alert_that_is_still_open():
+    dossier = dossier_of(life(Story("infection", day=55), days=60))
+    last = [told.alert for told in dossier.told if told.alert.closed_at is None and told.alert.level == "notice"][-1]
+    first_page = html_of(dossier).partition("How complete the data was")[0]
+    assert "Still open" in first_page and last.message in first_page
+
+
 def test_each_event_is_compared_if_there_are_days_on_both_sides(wandering):
     assert {one.event.name for one in wandering.comparisons} == {NASTY}
     assert [event.name for event in wandering.events] == ["Too early", NASTY]

@@ -101,6 +101,15 @@ def alerts(dossier: Dossier) -> str:
     return f"{'; '.join(said)}." if said else "No alert was raised in the time covered."
 
 
+def still_open(dossier: Dossier) -> list[str]:
+    """The gravest and latest first. An illness of a few days is no lasting change, but may be why it is read."""
+    sent = [alert for alert, _ in dossier.told if alert.closed_at is None and alert.level is not Level.INFO]
+    return [
+        f"Still open, from {words.moment(dossier.local(alert.raised_at))}: {alert.message}"
+        for alert in sorted(sent, key=lambda alert: (-alert.level.rank, -alert.raised_at))
+    ]
+
+
 def block_changes(dossier: Dossier, block: Block) -> list[str]:
     lines = []
     for name, (found, is_clear) in block.changes.items():
