@@ -145,6 +145,17 @@ def test_a_reading_from_a_clock_that_was_reset_is_kept_and_not_analysed(home):
     assert len(home.rows(schema.chunks)) == 4
 
 
+def test_an_alarm_is_sent_while_steps_are_failing(home, hook, monkeypatch):
+    home.carer("Ben", hook.url("ben"))
+    home.send([(home.clock.now, "Help Button", 0), (home.clock.now, "Smoke Alarm", 0)])
+    monkeypatch.setattr(step, "advance", lambda *_, **__: 1 / 0)
+    harmless, alarms = [("Kitchen", 1), ("Smoke Alarm", 0), ("Carbon Monoxide", 3)], [("Help Button", 1)] * 2
+    for name, value in (*harmless, *alarms, ("Carbon Monoxide", 90)):
+        home.wait_until(home.clock.now + 20)
+        home.send([(home.clock.now, name, value)])
+    assert hook.titles()[1:] == [f"URGENT: Ada (simulated): {name}" for name in ("Help Button", "Carbon Monoxide")]
+
+
 def test_a_failing_step_is_shown_told_and_delays_nobody_else(home, hook, monkeypatch):
     home.carer("Ben", hook.url("ben"))
     other = Household(home.db, "Bea (simulated)")

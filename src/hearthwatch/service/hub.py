@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 from sqlalchemy import Connection, func, select
@@ -105,7 +106,8 @@ class Hub:
         now = self.clock()
         batch = batch_of(rows, person, now, lambda key: self._units_given(person, key))
         with self.db.write() as connection:
-            receipt = intake.store(connection, person.id, batch, now, source)
+            pass_on = partial(outbox.pass_on_alarm, connection, person, now=now)
+            receipt = intake.store(connection, person.id, batch, now, source, pass_on)
         self.readings_received += receipt.accepted
         if len(rows) > monitors.UPLOAD:
             self.runner.expect_more(person.id)

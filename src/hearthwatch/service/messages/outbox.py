@@ -6,11 +6,12 @@ from enum import StrEnum
 from sqlalchemy import ColumnElement, Connection, bindparam, exists, insert, select, update
 
 from hearthwatch.model.alert import Level, Outcome
-from hearthwatch.model.clock import DAY
+from hearthwatch.model.clock import DAY, MINUTE
 from hearthwatch.service.audience import channels, teams, tickets
 from hearthwatch.service.audience.channels import Channel
 from hearthwatch.service.messages import rounds
 from hearthwatch.service.rights.access import Access, Act, Role
+from hearthwatch.service.status import moment
 from hearthwatch.store import alerts, people, schema
 from hearthwatch.store.database import Record
 from hearthwatch.store.people import Person
@@ -19,6 +20,7 @@ from hearthwatch.store.sets import Lookup
 
 STOPPED_ALARM_REPEATS = DAY
 REPEATS_AT_A_TIME = 100
+PASSED_ON_EVERY = 5 * MINUTE
 _UNANSWERED = dict.fromkeys(("acknowledged_at", "acknowledged_by", "snoozed_until"))
 
 
@@ -179,8 +181,23 @@ def tell_of_trouble(connection: Connection, person: Person, now: float, is_over:
     body = (
         "Their readings are being analysed again."
         if is_over
-        else "A fault in Hearthwatch has stopped their readings being analysed, so no alert can be raised, even for "
-        "smoke. Check on them another way, and tell whoever looks after Hearthwatch."
+        else "A fault in Hearthwatch has stopped their readings being analysed, so no alert can be raised. Only "
+        "an alarm that goes off from now on is passed on. Check on them another way, and tell whoever looks "
+        "after Hearthwatch."
+    )
+    for channel in rounds.everyone(connection, person):
+        queue(connection, channel, Purpose.TROUBLE, title, body, now, person, urgent=True)
+
+
+def pass_on_alarm(connection: Connection, person: Person, sensor: str, time: float, now: float) -> None:
+    """While no alert can be raised. It cannot be acknowledged, so it repeats only as the sensor does."""
+    title = f"URGENT: {person.name}: {sensor}"
+    alike = (outbox.c.person_id == person.id, outbox.c.alert_id.is_(None), outbox.c.title == title)
+    if connection.scalar(select(exists().where(*alike, outbox.c.created_at > now - PASSED_ON_EVERY))):
+        return
+    body = (
+        f"{sensor} went off at {moment(time, person, now)}. Check on them now. A fault in Hearthwatch has stopped "
+        "their readings being analysed, so this message cannot be acknowledged, and you may be told again."
     )
     for channel in rounds.everyone(connection, person):
         queue(connection, channel, Purpose.TROUBLE, title, body, now, person, urgent=True)

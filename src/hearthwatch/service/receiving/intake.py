@@ -1,12 +1,14 @@
 """Stores a batch of readings and fixes, all or nothing, and asks for a step."""
 
 import math
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 from sqlalchemy import Connection
 
+from hearthwatch.detectors.hazards import DANGEROUS_PPM
 from hearthwatch.model.arrays import Floats
 from hearthwatch.model.clock import DAY, HOUR, MINUTE
 from hearthwatch.model.errors import BusyError, InputError
@@ -42,8 +44,15 @@ class Receipt(NamedTuple):
     paused: int  # these fell in a pause, and were not kept
 
 
-def store(connection: Connection, person: int, batch: Batch, now: float, source: str = "") -> Receipt:
-    """`source` names the live source, if it came from one."""
+def store(
+    connection: Connection,
+    person: int,
+    batch: Batch,
+    now: float,
+    source: str = "",
+    pass_on: Callable[[str, float], None] = lambda *_: None,
+) -> Receipt:
+    """`source` names the live source, if any. While their steps are failing, each alarm is given to `pass_on`."""
     monitor = monitors.get(connection, person, lock=True)
     if monitor.backlog > MOST_BACKLOG:
         raise BusyError("Too many of this person's readings are waiting to be analysed. Try again shortly.", 5)
@@ -73,6 +82,9 @@ def store(connection: Connection, person: int, batch: Batch, now: float, source:
             weight = triage.weigh(_highest(block, entries)) if is_fresh else Weight.ORDINARY
             monitors.change(connection, person, **changes, **triage.queued(monitor, len(block), first, weight, now))
             marked += opened
+            for name, time in _alarms(block, entries) if monitor.failures else ():
+                if time > now - FRESH:
+                    pass_on(name, time)
         if marked:
             shows_life = np.array([entry.sensor.shows_life for entry in entries])
             life = block.micros[shows_life[block.sensor]] / MICROS
@@ -107,6 +119,16 @@ def _highest(block: Block, entries: list[StoredSensor]) -> list[tuple[Sensor, fl
     highest = np.full(len(entries), -np.inf)
     np.maximum.at(highest, block.sensor, np.where(np.isnan(block.value), 1.0, block.value))
     return [(entry.sensor, value) for entry, value in zip(entries, highest.tolist(), strict=True) if value > -math.inf]
+
+
+def _alarms(block: Block, entries: list[StoredSensor]) -> Iterator[tuple[str, float]]:
+    """Those that went off, and when each last did."""
+    for number, entry in enumerate(entries):
+        if (sensor := entry.sensor).kind in SAFETY_KINDS:
+            own, is_in_ppm = block[block.sensor == number], sensor.kind is Kind.CARBON_MONOXIDE and sensor.measures
+            is_on = own.value >= DANGEROUS_PPM if is_in_ppm else (own.value == 1) | np.isnan(own.value)
+            if len(times := own.micros[is_on] / MICROS):
+                yield sensor.name, float(times[-1])
 
 
 def heard_home(

@@ -69,7 +69,7 @@ def store(connection: Connection, sent: Mapping[int, Plain], now: float) -> tupl
     for person, monitor in locked.items():
         is_settled = monitor.home_is_live and monitor.watched_from is not None and person not in blind
         entries = _unchanged(sent[person], known.get(person, {}))
-        if not (is_settled and entries and monitor.backlog <= intake.MOST_BACKLOG):
+        if monitor.failures or not (is_settled and entries and monitor.backlog <= intake.MOST_BACKLOG):
             continue
         piece, changes = _queued(connection, monitor, sent[person], entries, now)
         pieces.append(piece)
