@@ -2,7 +2,6 @@
 
 import math
 import time
-from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -51,25 +50,13 @@ def report(
     outputs.write_each(asked, lambda form, path: write_private(path, clinician.written(dossier, Form(form))))
     lines = [f"{dossier.name}, {words.period(dossier.first, dossier.last)}", *dossier.completeness.sentences, ""]
     lines += [*map(phrases.change_in_full, dossier.changes)] or [phrases.no_change(dossier)]
-    lines += [*filter(None, [phrases.unjudged(dossier)]), *_still_open(dossier)]
+    lines += [*filter(None, [phrases.unjudged(dossier)]), *phrases.still_open(dossier)]
     lines += ["", *map(phrases.sign, dossier.signs), "", words.DISCLAIMER]
     lines += [f"Wrote {typer.format_filename(path)}" for path in asked.values()] or [
         "--html OUT.html writes all of it."
     ]
     for line in lines:
         say(line, err=any(standard_stream(path) == STDOUT for path in asked.values()))
-
-
-def _still_open(dossier: "Dossier") -> list[str]:
-    """An illness of a few days is no lasting change, but it may be why the report is wanted."""
-    from hearthwatch.model.alert import Level
-    from hearthwatch.reports import words
-
-    return [
-        f"Still open, from {words.moment(datetime.fromtimestamp(alert.raised_at, dossier.zone))}: {alert.message}"
-        for alert, _ in dossier.told
-        if alert.closed_at is None and alert.level is not Level.INFO
-    ]
 
 
 def _of_files(origin: Origin, period: Period) -> "Dossier":
