@@ -249,7 +249,7 @@ def test_watching_without_a_record_of_consent_is_shown_and_stops_no_alarm(home, 
     home.carer("Ben", hook.url("ben"))
     assert "consent" not in home.status().summary  # nothing has been collected
     alarm(home)
-    assert (len(hook.titles()), "No consent to this is on record" in home.status().summary) == (1, True)
+    assert (len(hook.titles()), "No consent to being watched" in home.status().summary) == (1, True)
     with home.db.write() as connection:
         consents.record(connection, home.person.id, "Ada", "self", date(2020, 1, 1), "", "Ben", home.clock.now)
     assert "consent" not in home.status().summary

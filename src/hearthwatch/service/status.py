@@ -41,7 +41,7 @@ class Status(NamedTuple):
 
 NO_CHANNEL = "Nobody can be sent a message about them: add a channel."
 NO_CONSENT = "Consent has been withdrawn, so nothing but alarms is watched until it is given again."
-CONSENT_UNRECORDED = "They are being watched. No consent to this is on record: ask them, or whoever acts for them."
+CONSENT_UNRECORDED = "No consent to being watched is on record: ask them, or whoever acts for them."
 _SUMMARIES = {
     Standing.ACT_NOW: "An urgent alert is open.",
     Standing.LOOK_TODAY: "An alert is open.",
