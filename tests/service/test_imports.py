@@ -385,3 +385,19 @@ def test_the_end_of_an_imported_table_is_not_sent_as_a_stopped_watch(db, hook, i
     (alert,) = [one for one in home.alerts() if one.cause == "wearable_stopped"]
     assert (alert.told_at is None) == is_imported
     assert any("watch or band" in one["message"] for one in hook.received if "Daily" not in one["title"]) != is_imported
+
+
+@on_sqlite
+@pytest.mark.parametrize(("resumes", "is_sent"), [(at(23, 0), True), (at(23, 19), False)])
+def test_a_notice_that_an_import_left_open_is_sent_if_live_readings_follow_without_a_break(db, hook, resumes, is_sent):
+    rows = without(LIFE, at(20, 0), sensors={"Fridge Door", "Kitchen"})
+    rows = sorted(rows + [step for day in range(20, 24) for step in walk(at(day, 9), "Kitchen", "Fridge Door")])
+    home = Household(db, now=at(23, 15), notices_downtime=False)
+    home.carer("Ben", hook.url("ben"))
+    bring_to(home, frame(without(rows, at(23, 15))))
+    (notice,) = [one for one in home.alerts() if one.level == "notice" and one.closed_at is None]
+    assert at(21, 0) < notice.raised_at < at(23, 0) and notice.told_at is None
+    home.clock.now = at(23, 21)
+    home.send([row for row in rows if resumes <= row[0] < at(23, 21)])
+    home.wait_until(at(23, 21.1))
+    assert any(one.told_at for one in home.alerts() if one.id == notice.id) == is_sent

@@ -144,7 +144,7 @@ def heard_home(
         if before is not None and first - before > FRESH:
             opened = gaps.await_life(connection, person, before, now)
         # What history raised is never sent. Without a break, though, this is all one story, and it may be urgent.
-        follows_history = before is not None and gaps.awaits_life(connection, person)
+        follows_history = before is not None and first - before >= gaps.SLIVER and gaps.awaits_life(connection, person)
         changes["watched_from"] = min(before + 1 / MICROS, first) if follows_history else now - STILL_NEWS
     if is_fresh and _is_catching_up(before, last, now):
         changes["hold_until"] = now + CATCHING_UP
