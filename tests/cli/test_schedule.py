@@ -56,7 +56,7 @@ def test_a_step_covers_only_its_own_days(run, imported):
         (("--at", "25:00"), "a time of day"),
         (("--days", "monday"), "'mon'"),
         (("--days", ""), "should list days"),
-        (("--sensor", "Pilbox"), "no sensor called"),
+        (("--sensor", "Pilbox"), "no sensor called 'Pilbox'. Is it 'Pillbox'?"),
         (("--to", "2025-01-01"), "must end after it starts"),
     ],
 )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 
 from sqlalchemy import Connection, bindparam, func, select
 
@@ -69,7 +70,11 @@ def stored_of(rows: Iterable[Record]) -> dict[str, StoredSensor]:
 def named(connection: Connection, person: int, name: str) -> StoredSensor:
     for entry in load(connection, person, [sensor_key(name)]).values() if name.isprintable() else ():
         return entry
-    raise NotFoundError(f"They have no sensor called {name[:MAX_NAME_LENGTH]!r}.")
+    known, name = load(connection, person), name[:MAX_NAME_LENGTH]
+    guesses = "".join(
+        f" Is it {known[key].clues.name!r}?" for key in get_close_matches(sensor_key(name), known, 1, 0.5)
+    )
+    raise NotFoundError(f"They have no sensor called {name!r}.{guesses}")
 
 
 def count(connection: Connection, person: int) -> int:
