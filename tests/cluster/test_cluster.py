@@ -13,7 +13,7 @@ import pytest
 from clustered import Part, is_listening, local_cluster
 from live import Household, eventually, free_port
 from served import Client, Served
-from support import HOUR, SHARED, ZONE, needs_shared, routine
+from support import SHARED, ZONE, ended_lately, needs_shared, routine
 
 from hearthwatch.cluster import Address, connect
 from hearthwatch.formats import read
@@ -86,7 +86,8 @@ def test_over_tls_only_a_fit_worker_steps_and_no_task_can_hold_it_up(
     (later / "METADATA").write_text("Name: hearthwatch\nVersion: 99.0\n")
     Database(other := f"{_postgresql}/postgres").close()
     url, address = postgresql_db.address.replace("test@", "test:hunter2@"), f"tls://127.0.0.1:{port}"
-    home = Household(postgresql_db, now=time.time())
+    rows, zone = ended_lately(routine(6), time.time())  # an upload, which waits for a worker
+    home = Household(postgresql_db, now=time.time(), zone=zone)
     home.carer("Ben", hook.url("ben"))
     settings = {"HEARTHWATCH_SCHEDULER": address, "HEARTHWATCH_CLUSTER_TLS": str(ours), "log": log.open("a")}
     with (
@@ -100,9 +101,8 @@ def test_over_tls_only_a_fit_worker_steps_and_no_task_can_hold_it_up(
             with pytest.raises(ClusterError, match="TLS from one authority"):
                 connect(stranger)
         with Served(url, "--scheduler", address, "--cluster-tls", ours, stderr=output) as served:
-            client, rows = client_for(home, served), routine(6)  # an upload, which waits for a worker
-            shift = time.time() - 20 * HOUR - rows[-1][0]
-            assert client.send([{"time": at + shift, "sensor": name} for at, name, _ in rows]) == 200
+            client = client_for(home, served)
+            assert client.send([{"time": at, "sensor": name} for at, name, _ in rows]) == 200
             for words in ("It has Hearthwatch 99.0, and the work is for", "It has another database than"):
                 eventually(lambda: words in log.read_text(), 120)  # noqa: B023
             eventually(lambda: b"No worker is ready" in client.ask("/healthz")[1])

@@ -15,7 +15,7 @@ from clustered import Part, is_listening
 from live import Clock, Household, eventually, free_port
 from served import Client
 from sqlalchemy import text
-from support import HOUR, ZONE, routine
+from support import ZONE, ended_lately, routine
 
 from hearthwatch.cluster import Address, connect
 from hearthwatch.model.errors import StoreError
@@ -227,19 +227,18 @@ class Trial:
         rows = self.senders[0].home.rows(schema.outbox)
         self.cut_short.update(row.alert_id for row in rows if (row.kind, row.state) == ("alert", "sending"))
 
-    def _home(self, every):
+    def _home(self, every, zone=ZONE):
         name = f"Home {len(_everyone(self.db))} (simulated)"
-        home = Household(self.db, name, time.time())
+        home = Household(self.db, name, time.time(), zone)
         home.carer(f"Carer of {name}", self.hook.url(home.person.id), digest=None)
         return Sender(home, self.ports, every)
 
     @contextmanager
     def _a_collapse(self):
         """A home uploads three weeks that end in a long silence, so days are being closed as the part dies."""
-        self.silent.append(sender := self._home(0))
-        rows = routine(21)
-        shift = time.time() - 20 * HOUR - rows[-1][0]
-        sender.send([(round(at + shift, 3), name, None) for at, name, _ in rows if name in ROOMS])
+        rows, zone = ended_lately(routine(21), time.time())
+        self.silent.append(sender := self._home(0, zone))
+        sender.send([(round(at, 3), name, None) for at, name, _ in rows if name in ROOMS])
         time.sleep(random.random() / 4)
         yield
 
@@ -295,7 +294,7 @@ def _alerts(db, person):
 def _replayed(db, sender):
     clock = Clock(sender.batches[0][0])
     with db.write() as connection:
-        person = people.add(connection, sender.home.person.name, ZONE, clock.now)
+        person = people.add(connection, sender.home.person.name, sender.home.person.zone, clock.now)
     hub = Hub(db, clock, notices_downtime=False)
     for number, (clock.now, rows) in enumerate(sender.batches):
         hub.receive(person, [Row(*row) for row in rows])

@@ -108,10 +108,10 @@ class Webhook(Loopback):
 class Household:
     """One simulated person on a hub that is not started, so that the test says when things happen."""
 
-    def __init__(self, db, name="Ada (simulated)", now=None, **options):
+    def __init__(self, db, name="Ada (simulated)", now=None, zone=ZONE, **options):
         self.db, self.clock = db, Clock(now or at(0, 0))
         with db.write() as connection:
-            self.person = people.add(connection, name, ZONE, self.clock.now)
+            self.person = people.add(connection, name, zone, self.clock.now)
         self.hub = Hub(db, self.clock, **options)
 
     def restart(self, now):

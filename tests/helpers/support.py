@@ -58,6 +58,13 @@ def routine(days, seed=0, bed="Bedroom"):
     return list(_routine(days, seed, (bed, "Lounge", "Hallway", "Kitchen", "Fridge Door", "Bathroom")))
 
 
+def ended_lately(rows, now):
+    """The rows, moved to end 20 hours ago, and a zone in which they keep their hours whenever the test runs."""
+    shift = now - 20 * HOUR - rows[-1][0]
+    hours = (round(shift / HOUR) + 12) % 24 - 12
+    return [(time + shift, sensor, value) for time, sensor, value in rows], ZoneInfo(f"Etc/GMT{hours:+}")
+
+
 def without(rows, start, end=np.inf, sensors=None):
     return [row for row in rows if not (start <= row[0] < end and (sensors is None or row[1] in sensors))]
 
