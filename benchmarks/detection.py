@@ -50,12 +50,12 @@ def delivered(exam, homes, source, settings):
         print(f"asked {setting:4g}   real homes {30 * in_real / real_days:.2f}   steady people {steady_rate:.2f}")
 
 
-def disturbed(exam, homes, changes, seed):
+def disturbed(exam, homes, changes, seed, command):
     figures = {}
     for name, disturb in DISTURBANCES.items():
         copies = {person: disturb(home).reset_index(drop=True) for person, home in homes.items()}
         streams, cases = exam.make_cases(copies, changes, seed, repeats=3)
-        figures[name] = exam.score(copies, changes, cases, exam.run_monitor(COMMAND, streams))
+        figures[name] = exam.score(copies, changes, cases, exam.run_monitor(command, streams))
     table = pd.DataFrame(figures)
     print(table.assign(mean=table.mean(axis=1)).round(3).to_string())
 
@@ -79,18 +79,20 @@ def main():
     if options.delivered:
         delivered(exam, homes, source, options.budget or SETTINGS)
         return
-    if options.disturbed:
-        disturbed(exam, homes, changes, options.seeds[0])
-        return
-    if options.stillness:
-        importlib.import_module("stillness").report(exam, homes)
-        return
-    halves = {"all": sorted(homes), "first half": sorted(homes)[::2], "second half": sorted(homes)[1::2]}
     # The exam appends its own arguments to the command, so the option has to follow them.
     with_budget = {
         f"{n:g} a month": shlex.join(["sh", "-c", f'{COMMAND} "$@" --alerts-per-month {n}', "-"])
         for n in options.budget
     }
+    if options.disturbed:
+        for setting, command in (with_budget or {"default": COMMAND}).items():
+            print(setting)
+            disturbed(exam, homes, changes, options.seeds[0], command)
+        return
+    if options.stillness:
+        importlib.import_module("stillness").report(exam, homes)
+        return
+    halves = {"all": sorted(homes), "first half": sorted(homes)[::2], "second half": sorted(homes)[1::2]}
 
     figures = {}
     for seed in options.seeds:
