@@ -23,7 +23,7 @@ from hearthwatch.simulate import Home, simulate
 
 HERE = Path(__file__).parent
 COMMAND = shlex.join([sys.executable, "-m", "hearthwatch"])
-SETTINGS = (0.1, 0.2, 0.3, 0.5, 0.7, 1, 1.5, 3, 5, 10, 30)
+SETTINGS = (0.1, 0.2, 0.4, 0.6, 1, 1.5, 3, 5, 10, 30)
 STEADY_PEOPLE, STEADY_DAYS = 24, 200
 
 

@@ -8,7 +8,7 @@ from hearthwatch.model.context import Feedback
 
 MEMORY = 60 * DAY
 # On real homes, a bar of 1 gives this many notices a month; a rate of r needs (RATE_AT_ONE / r) ** STEEPNESS.
-RATE_AT_ONE, STEEPNESS = 0.5, 0.22
+RATE_AT_ONE, STEEPNESS = 0.6, 0.22
 STEP = 0.25
 MOST_STEPS = 1.6
 FEEDBACK_LASTS, FEEDBACK_STEP, FEEDBACK_RANGE = 90 * DAY, 1.15, (-1, 3)

@@ -15,7 +15,7 @@ from hearthwatch.timeline.measures import MEASURES, TOPIC_ROWS, from_scale
 
 SETTLES_AFTER = 21  # days after it was told, a change that has lasted is the new normal
 ABRUPT_DAYS = 3
-TOLD_SCORE, ABRUPT_SCORE = 1.08, 1.0  # for one topic, at the default budget; for each of several at once
+TOLD_SCORE, ABRUPT_SCORE = 1.04, 1.0  # for one topic, at the default budget; for each of several at once
 MOVED = 2.0  # the z-score at which a measure is taken to share in a change of its topic
 AGAIN = 1.15  # how much more a further change needs, while one is open
 STRONG = 1.2  # a score

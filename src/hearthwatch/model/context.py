@@ -33,7 +33,7 @@ class Mark:
 class Limits:
     """The settings that govern alerts."""
 
-    alerts_per_month: float = 0.5
+    alerts_per_month: float = 0.6
     coldest_c: float = 12.0
     hottest_c: float = 32.0
 
