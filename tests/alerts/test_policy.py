@@ -63,9 +63,9 @@ def test_a_sensors_name_stays_text():
 
 def test_the_bar_follows_the_budget_rises_with_overspending_and_has_a_ceiling():
     now = at(100, 0)
-    assert bar_for(3, [], now) < bar_for(0.5, [], now) == 1 < bar_for(0.2, [], now)
-    assert bar_for(0.5, [now - 70 * DAY] * 9, now) == 1 < bar_for(0.5, [now] * 2, now)
-    assert bar_for(0.5, [now] * 50, now) == pytest.approx(1.4)
+    assert bar_for(3, [], now) < bar_for(0.6, [], now) == 1 < bar_for(0.2, [], now)
+    assert bar_for(0.6, [now - 70 * DAY] * 9, now) == 1 < bar_for(0.6, [now] * 2, now)
+    assert bar_for(0.6, [now] * 50, now) == pytest.approx(1.4)
 
 
 @pytest.mark.parametrize(("minutes", "words"), [(7.4, "7 min"), (59, "1 h"), (133, "2 h 15 min"), (4400, "3 days")])

@@ -120,7 +120,7 @@ def test_an_abrupt_change_in_several_measures_is_sent_whatever_the_budget():
 
 def test_a_larger_budget_gives_more_notices():
     rows = simulated("nothing", days=365, seed=5)
-    few, usual, many = (len(sent(replay(rows, limits=Limits(alerts_per_month=n)))) for n in (0.2, 0.5, 3))
+    few, usual, many = (len(sent(replay(rows, limits=Limits(alerts_per_month=n)))) for n in (0.2, 0.6, 3))
     assert few < usual < many <= len(sent(replay(rows, limits=Limits(alerts_per_month=30))))
 
 
