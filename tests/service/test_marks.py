@@ -103,7 +103,7 @@ def test_not_useful_makes_the_next_notice_of_its_kind_need_more(home):
     with home.db.read() as connection:
         said = context_of(connection, home.person).feedback
     (unheeded,), (heeded,) = (sent(replay(rows, feedback=said * times), at(50, 0)) for times in (0, 3))
-    assert heeded.raised_at - unheeded.raised_at == DAY
+    assert heeded.raised_at - unheeded.raised_at == 2 * DAY
 
 
 def test_a_silence_that_was_worth_an_alarm_is_not_learnt_as_usual(db):
