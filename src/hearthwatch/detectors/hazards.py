@@ -94,12 +94,11 @@ class Hazards(Detector):
         return self._tell(sensor, Level.NOTICE, due) if sensor.kind is Kind.BATTERY else self._end(sensor, due)
 
     def _alarm(self, sensor: Sensor, time: float, value: float, limits: Limits) -> list[Event]:
-        if sensor.kind is Kind.CARBON_MONOXIDE:
-            if (sensor.measures or value > 1) and sensor.name not in self.in_ppm:
-                self.in_ppm.append(sensor.name)
-            value = float(not value < DANGEROUS_PPM) if sensor.name in self.in_ppm else value
-        elif sensor.kind in (Kind.FALL, Kind.HELP) and 10 < value <= 100:
-            return []  # its battery, in percent
+        if _shows_ppm(sensor, value) and sensor.name not in self.in_ppm:
+            self.in_ppm.append(sensor.name)
+        if (state := alarm_state(sensor, value, sensor.name in self.in_ppm)) is None:
+            return []
+        value = state
         if value == 0:
             return self._end(sensor, time)
         seen = self.watched.get(sensor.name)
@@ -153,6 +152,18 @@ class Hazards(Detector):
 
 def _is_real(degrees: Floats) -> Flags:
     return np.asarray((degrees > REALISTIC_C[0]) & (degrees < REALISTIC_C[1]) & (degrees != POWER_ON_C))
+
+
+def alarm_state(sensor: Sensor, value: float, is_in_ppm: bool = False) -> float | None:
+    """Zero if the alarm is off, and None if the value is not about the alarm."""
+    if is_in_ppm or _shows_ppm(sensor, value):
+        return float(not value < DANGEROUS_PPM)
+    is_battery = sensor.kind in (Kind.FALL, Kind.HELP) and 10 < value <= 100  # in percent
+    return None if is_battery else value
+
+
+def _shows_ppm(sensor: Sensor, value: float) -> bool:
+    return sensor.kind is Kind.CARBON_MONOXIDE and (sensor.measures or value > 1)
 
 
 def _severity(seen: Hazard, limits: Limits) -> Level:

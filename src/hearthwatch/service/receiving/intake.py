@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from sqlalchemy import Connection
 
-from hearthwatch.detectors.hazards import DANGEROUS_PPM
+from hearthwatch.detectors.hazards import alarm_state
 from hearthwatch.model.arrays import Floats
 from hearthwatch.model.clock import DAY, HOUR, MINUTE
 from hearthwatch.model.errors import BusyError, InputError
@@ -125,8 +125,8 @@ def _alarms(block: Block, entries: list[StoredSensor]) -> Iterator[tuple[str, fl
     """Those that went off, and when each last did."""
     for number, entry in enumerate(entries):
         if (sensor := entry.sensor).kind in SAFETY_KINDS:
-            own, is_in_ppm = block[block.sensor == number], sensor.kind is Kind.CARBON_MONOXIDE and sensor.measures
-            is_on = own.value >= DANGEROUS_PPM if is_in_ppm else (own.value == 1) | np.isnan(own.value)
+            own = block[block.sensor == number]
+            is_on = np.array([bool(alarm_state(sensor, value)) for value in own.value.tolist()], np.bool_)
             if len(times := own.micros[is_on] / MICROS):
                 yield sensor.name, float(times[-1])
 
